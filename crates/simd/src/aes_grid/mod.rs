@@ -1,0 +1,70 @@
+//! AES-128 over a grid of counters, from which Frodo makes its public matrix.
+
+use core::fmt;
+
+use aes::Aes128Enc;
+use aes::cipher::{Array, BlockCipherEncrypt, KeyInit};
+use alloc::boxed::Box;
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use crate::{LINE, Tile};
+
+#[cfg(any(with_sse2, with_neon))]
+pub(crate) mod hardware;
+
+/// An AES block as eight little-endian words.
+pub(crate) type Block = [i16; 8];
+
+/// The matrix whose eight words from row `i` and column `j`, a multiple of 8, are the AES-128
+/// encryption of the words `i, j, 0, …, 0`. The key is taken to be public, and is not wiped.
+pub struct AesGrid(Cipher);
+
+enum Cipher {
+    #[cfg(any(with_sse2, with_neon))]
+    Hardware(hardware::Grid),
+    Library(Box<Aes128Enc>),
+}
+
+impl AesGrid {
+    /// A grid that is `tiles` tiles wide. Row and column numbers count modulo 2¹⁶.
+    #[cfg_attr(not(any(with_sse2, with_neon)), expect(unused_variables))]
+    pub fn new(key: &[u8; 16], tiles: usize) -> Self {
+        #[cfg(any(with_sse2, with_neon))]
+        if let Some(grid) = hardware::Grid::new(key, tiles) {
+            return Self(Cipher::Hardware(grid));
+        }
+        Self(Cipher::Library(Box::new(Aes128Enc::new(key.into()))))
+    }
+
+    /// Fills `strip`, which is as wide as the grid, with the eight rows from `first_row` on.
+    pub fn fill(&self, first_row: usize, strip: &mut [Tile]) {
+        match &self.0 {
+            #[cfg(any(with_sse2, with_neon))]
+            Cipher::Hardware(grid) => grid.fill(first_row, strip),
+            Cipher::Library(cipher) => {
+                for (index, tile) in strip.iter_mut().enumerate() {
+                    for (row, line) in (first_row..).zip(&mut tile.0) {
+                        line.copy_from_slice(cast_slice(&counters(row, index)));
+                    }
+                }
+                cipher.encrypt_blocks(Array::slice_as_chunks_mut(cast_slice_mut(strip)).0);
+            }
+        }
+    }
+}
+
+/// The plaintexts of one row of one tile.
+#[inline(always)]
+fn counters(row: usize, tile: usize) -> [Block; LINE / 8] {
+    let mut blocks = [[0; 8]; LINE / 8];
+    for (i, block) in blocks.iter_mut().enumerate() {
+        (block[0], block[1]) = (row as i16, (tile * LINE + 8 * i) as i16);
+    }
+    blocks
+}
+
+impl fmt::Debug for AesGrid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AesGrid").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,73 @@
+//! The ChaCha20 key stream, one block to each 32-bit lane.
+
+use bytemuck::cast;
+
+use crate::tile::store_transposed;
+use crate::{LINE, Line, Simd, Vector, unroll};
+
+/// A vector seen as 32-bit lanes.
+pub(crate) trait ChaChaLanes: Vector {
+    fn add_32(self, other: Self) -> Self;
+    fn rotate_32(self, count: u32) -> Self;
+}
+
+/// Fills `blocks` with the start of the original ChaCha20's key stream (64-bit nonce).
+///
+/// # Panics
+/// If asked for 2³² blocks or more.
+pub fn chacha20(key: &[u8; 32], nonce: &[u8; 8], blocks: &mut [Line]) {
+    assert!(u32::try_from(blocks.len()).is_ok(), "too many blocks");
+    crate::__with_backends!(simd, key_stream(simd, key, nonce, blocks));
+}
+
+#[inline(always)]
+fn key_stream<S>(simd: S, key: &[u8; 32], nonce: &[u8; 8], blocks: &mut [Line])
+where
+    S: Simd<Register: ChaChaLanes>,
+{
+    const COUNTER: usize = 12;
+    let streams = S::Register::LANES / 2;
+
+    let mut input = [0u8; 64];
+    input[..16].copy_from_slice(b"expand 32-byte k");
+    input[16..48].copy_from_slice(key);
+    input[56..].copy_from_slice(nonce);
+    let mut start = [S::Register::splat_pair(simd, [0; 2]); 16];
+    for (register, word) in start.iter_mut().zip(cast::<_, [[i16; 2]; 16]>(input)) {
+        *register = S::Register::splat_pair(simd, word);
+    }
+    let counters: [u32; LINE / 2] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+    start[COUNTER] = S::Register::load(simd, &cast::<_, Line>(counters));
+
+    for batch in blocks.chunks_mut(streams) {
+        let mut x = start;
+        for _ in 0..10 {
+            unroll!(for i in [0, 1, 2, 3] {
+                quarter_round(&mut x, [i, 4 + i, 8 + i, 12 + i]);
+            });
+            unroll!(for i in [0, 1, 2, 3] {
+                quarter_round(
+                    &mut x,
+                    [i, 4 + (i + 1) % 4, 8 + (i + 2) % 4, 12 + (i + 3) % 4],
+                );
+            });
+        }
+        for (word, start) in x.iter_mut().zip(&start) {
+            *word = word.add_32(*start);
+        }
+        store_transposed(x, batch);
+        start[COUNTER] = start[COUNTER].add_32(S::Register::splat_pair(simd, [streams as i16, 0]));
+    }
+}
+
+#[inline(always)]
+fn quarter_round<R: ChaChaLanes>(x: &mut [R; 16], [a, b, c, d]: [usize; 4]) {
+    x[a] = x[a].add_32(x[b]);
+    x[d] = (x[d] ^ x[a]).rotate_32(16);
+    x[c] = x[c].add_32(x[d]);
+    x[b] = (x[b] ^ x[c]).rotate_32(12);
+    x[a] = x[a].add_32(x[b]);
+    x[d] = (x[d] ^ x[a]).rotate_32(8);
+    x[c] = x[c].add_32(x[d]);
+    x[b] = (x[b] ^ x[c]).rotate_32(7);
+}

@@ -1,0 +1,54 @@
+//! SHAKE and SHA3-256 (FIPS 202): one stream, two side by side, or eight at once.
+
+mod batch;
+pub(crate) mod permutation;
+mod sponge;
+
+pub use sponge::{Hasher, Reader};
+
+/// A function of FIPS 202.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Function {
+    /// SHAKE128.
+    Shake128,
+    /// SHAKE256.
+    Shake256,
+    /// SHA3-256, whose digest is the first 32 bytes of output.
+    Sha3_256,
+}
+
+/// The last bit of the padding, in the last byte of a block.
+const PADDING_END: u8 = 0x80;
+
+impl Function {
+    /// The bytes absorbed or squeezed by one permutation.
+    pub const fn rate(self) -> usize {
+        match self {
+            Self::Shake128 => 168,
+            Self::Shake256 | Self::Sha3_256 => 136,
+        }
+    }
+
+    /// The domain bits and the first bit of the padding.
+    const fn suffix(self) -> u8 {
+        match self {
+            Self::Shake128 | Self::Shake256 => 0x1f,
+            Self::Sha3_256 => 0x06,
+        }
+    }
+
+    /// The output stream for the concatenation of `parts`.
+    pub fn reader(self, parts: &[&[u8]]) -> Reader {
+        let mut hasher = Hasher::new(self);
+        for part in parts {
+            hasher.absorb(part);
+        }
+        hasher.finish()
+    }
+
+    /// Fills `output` with the hash of the concatenation of `parts`.
+    pub fn hash(self, parts: &[&[u8]], output: &mut [u8]) {
+        self.reader(parts).squeeze(output);
+    }
+}

@@ -1,0 +1,47 @@
+//! Vector lanes, Keccak and key streams for latkex, with the instruction set chosen at run time.
+//! All of the project's `unsafe` code is here.
+//!
+//! Applications need at most [`Backend`]. The rest is for writing schemes: a kernel is written
+//! once over [`Simd`] and run through [`dispatch!`].
+//!
+//! ```
+//! use latkex_simd::{Line, Simd, Vector, dispatch};
+//!
+//! #[inline(always)]
+//! fn triple<S: Simd>(simd: S, line: &mut Line) {
+//!     (simd.load(line) * simd.splat(3)).store(line);
+//! }
+//!
+//! let mut line = [7; 32];
+//! dispatch!(|simd| triple(simd, &mut line));
+//! assert_eq!(line, [21; 32]);
+//! ```
+
+#![no_std]
+
+extern crate alloc;
+
+#[cfg(target_endian = "big")]
+compile_error!("latkex reads byte streams as little-endian words and needs such a target");
+
+mod aes_grid;
+mod backend;
+mod chacha;
+mod dispatch;
+pub mod keccak;
+#[cfg(with_neon)]
+mod neon;
+mod pair;
+mod portable;
+mod tile;
+mod vector;
+#[cfg(with_sse2)]
+mod x86;
+
+pub use aes_grid::AesGrid;
+pub use backend::{Backend, BackendError};
+pub use chacha::chacha20;
+#[doc(hidden)]
+pub use dispatch::Token;
+pub use tile::{LINE, Line, Tile};
+pub use vector::{Simd, Vector};

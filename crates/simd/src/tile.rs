@@ -1,0 +1,50 @@
+//! The units in which kernels and key streams see memory.
+
+use crate::{Vector, unroll};
+
+/// The number of words in a [`Line`].
+pub const LINE: usize = 32;
+
+/// 64 bytes as little-endian words: one, two or four registers, depending on the backend.
+pub type Line = [i16; LINE];
+
+/// One line from each of eight rows or streams, aligned to the cache.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C, align(64))]
+pub struct Tile(pub [Line; Tile::ROWS]);
+
+impl Tile {
+    /// The number of lines in a tile.
+    pub const ROWS: usize = 8;
+}
+
+// SAFETY: a tile holds only integers.
+unsafe impl bytemuck::Zeroable for Tile {}
+// SAFETY: a tile holds only integers, and its 512 bytes are a multiple of its alignment, so it has
+// no padding.
+unsafe impl bytemuck::Pod for Tile {}
+
+/// Turns interleaved streams into lines. Register `i` holds word `i` of each stream, where `WORDS`
+/// words make a line. Streams beyond the end of `lines` are dropped.
+#[inline(always)]
+pub(crate) fn store_transposed<R: Vector, const WORDS: usize>(
+    mut registers: [R; WORDS],
+    lines: &mut [Line],
+) {
+    let word = LINE / WORDS;
+    let streams = R::LANES / word;
+    unroll!(for step in [1, 2, 4, 8] {
+        if step < streams {
+            for pair in 0..WORDS / 2 {
+                let i = pair + pair / step * step;
+                (registers[i], registers[i + step]) =
+                    registers[i].exchange(registers[i + step], step * word);
+            }
+        }
+    });
+    for (i, register) in registers.iter().enumerate() {
+        if let Some(line) = lines.get_mut(i % streams) {
+            register.store(&mut line[i / streams * R::LANES..]);
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! 512-bit lanes.
+
+use core::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::sse2::{self, NIBBLE_WEIGHTS, by};
+use crate::chacha::ChaChaLanes;
+use crate::vector::{Sealed, Simd, Vector, operators};
+
+token! {
+    /// The AVX-512 backend's token.
+    Avx512 in detect_avx512:
+        "avx512f", "avx512bw", "avx512vl", "avx512vnni", "avx2", "bmi1", "bmi2", "popcnt"
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Zmm(pub(super) __m512i);
+
+impl Sealed for Avx512 {}
+impl Sealed for Zmm {}
+
+impl Simd for Avx512 {
+    type Line = Zmm;
+    type Register = Zmm;
+
+    #[inline(always)]
+    fn vectorize<T>(self, kernel: impl FnOnce() -> T) -> T {
+        self.enter(kernel)
+    }
+}
+
+operators! { Zmm:
+    Add::add(a, b) => Self(on_registers!(_mm512_add_epi16(a.0, b.0)));
+    Sub::sub(a, b) => Self(on_registers!(_mm512_sub_epi16(a.0, b.0)));
+    Mul::mul(a, b) => Self(on_registers!(_mm512_mullo_epi16(a.0, b.0)));
+    BitAnd::bitand(a, b) => Self(on_registers!(_mm512_and_si512(a.0, b.0)));
+    BitOr::bitor(a, b) => Self(on_registers!(_mm512_or_si512(a.0, b.0)));
+    BitXor::bitxor(a, b) => Self(on_registers!(_mm512_xor_si512(a.0, b.0)));
+    Shl<u32>::shl(a, count) => Self(on_registers!(_mm512_sll_epi16(a.0, by(count))));
+    Shr<u32>::shr(a, count) => Self(on_registers!(_mm512_sra_epi16(a.0, by(count))));
+}
+
+impl Vector for Zmm {
+    type Token = Avx512;
+    const LANES: usize = 32;
+    const FUSES_PAIRS: bool = true;
+
+    #[inline(always)]
+    fn splat_pair(_: Avx512, pair: [i16; 2]) -> Self {
+        Self(on_registers!(_mm512_set1_epi32(cast(pair))))
+    }
+
+    #[inline(always)]
+    fn load(_: Avx512, words: &[i16]) -> Self {
+        // SAFETY: the token proves AVX-512, and the slice has the 64 bytes that are read.
+        Self(unsafe { _mm512_loadu_si512(words[..32].as_ptr().cast()) })
+    }
+
+    #[inline(always)]
+    fn store(self, words: &mut [i16]) {
+        // SAFETY: `self` proves AVX-512, and the slice has the 64 bytes that are written.
+        unsafe { _mm512_storeu_si512(words[..32].as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn load_groups(_: Avx512, bytes: &[u8], stride: usize) -> Self {
+        Self(cast([
+            sse2::load(bytes),
+            sse2::load(&bytes[stride..]),
+            sse2::load(&bytes[2 * stride..]),
+            sse2::load(&bytes[3 * stride..]),
+        ]))
+    }
+
+    #[inline(always)]
+    fn store_groups(self, bytes: &mut [u8], stride: usize) {
+        for (i, group) in cast::<_, [__m128i; 4]>(self.0).iter().enumerate() {
+            sse2::store(*group, &mut bytes[i * stride..]);
+        }
+    }
+
+    #[inline(always)]
+    fn store_where_vartime(self, mask: Self, words: &mut [i16]) -> usize {
+        // Compressing 16-bit lanes would need VBMI2, so each half is widened to 32 bits.
+        let bits: [u16; 2] = cast(on_registers!(_mm512_movepi16_mask(mask.0)));
+        let halves: [__m256i; 2] = cast(self.0);
+        let mut kept = 0;
+        for (half, bits) in halves.iter().zip(&bits) {
+            let packed = on_registers!(_mm512_cvtepi32_epi16(_mm512_maskz_compress_epi32(
+                *bits,
+                _mm512_cvtepu16_epi32(*half)
+            )));
+            words[kept..][..16].copy_from_slice(&cast::<_, [i16; 16]>(packed));
+            kept += bits.count_ones() as usize;
+        }
+        kept
+    }
+
+    #[inline(always)]
+    fn mul_high(self, other: Self) -> Self {
+        Self(on_registers!(_mm512_mulhi_epi16(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn mul_high_rounded(self, other: Self) -> Self {
+        Self(on_registers!(_mm512_mulhrs_epi16(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn mul_add_pairs(self, a: Self, b: Self) -> Self {
+        Self(on_registers!(_mm512_dpwssd_epi32(self.0, a.0, b.0)))
+    }
+
+    #[inline(always)]
+    fn shr_unsigned(self, count: u32) -> Self {
+        Self(on_registers!(_mm512_srl_epi16(self.0, by(count))))
+    }
+
+    #[inline(always)]
+    fn greater_than(self, other: Self) -> Self {
+        Self(on_registers!(_mm512_movm_epi16(_mm512_cmpgt_epi16_mask(
+            self.0, other.0
+        ))))
+    }
+
+    #[inline(always)]
+    fn count_ones_per_byte(self) -> Self {
+        // This table is a register, so its secret indices form no address.
+        let weights = Self(cast([NIBBLE_WEIGHTS; 4]));
+        let nibble = Self(cast([0x0f_u8; 64]));
+        weights.shuffle_bytes(self & nibble) + weights.shuffle_bytes(self.shr_unsigned(4) & nibble)
+    }
+
+    #[inline(always)]
+    fn shuffle_bytes(self, indices: Self) -> Self {
+        Self(on_registers!(_mm512_shuffle_epi8(self.0, indices.0)))
+    }
+
+    #[inline(always)]
+    fn exchange(self, other: Self, run: usize) -> (Self, Self) {
+        let (a, b) = (self.0, other.0);
+        let (even, odd) = on_registers!(match run {
+            1 => (
+                _mm512_mask_blend_epi16(0xaaaa_aaaa, a, _mm512_slli_epi32::<16>(b)),
+                _mm512_mask_blend_epi16(0xaaaa_aaaa, _mm512_srli_epi32::<16>(a), b),
+            ),
+            2 => (
+                _mm512_mask_shuffle_epi32::<_MM_PERM_CDAB>(a, 0xaaaa, b),
+                _mm512_mask_shuffle_epi32::<_MM_PERM_CDAB>(b, 0x5555, a),
+            ),
+            4 => (_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b)),
+            8 => (
+                _mm512_permutex2var_epi64(a, _mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13), b),
+                _mm512_permutex2var_epi64(a, _mm512_setr_epi64(2, 3, 10, 11, 6, 7, 14, 15), b),
+            ),
+            16 => (
+                _mm512_shuffle_i64x2::<0b01_00_01_00>(a, b),
+                _mm512_shuffle_i64x2::<0b11_10_11_10>(a, b),
+            ),
+            _ => panic!("no run of that length"),
+        });
+        (Self(even), Self(odd))
+    }
+
+    #[inline(always)]
+    fn unzip(self, other: Self) -> (Self, Self) {
+        const EVEN: [i16; 32] = {
+            let (mut indices, mut i) = ([0; 32], 0);
+            while i < 32 {
+                indices[i] = 2 * i as i16;
+                i += 1;
+            }
+            indices
+        };
+        let even = Self(cast(EVEN));
+        let odd = even + Self(cast([1_i16; 32]));
+        on_registers!((
+            Self(_mm512_permutex2var_epi16(self.0, even.0, other.0)),
+            Self(_mm512_permutex2var_epi16(self.0, odd.0, other.0)),
+        ))
+    }
+}
+
+impl ChaChaLanes for Zmm {
+    #[inline(always)]
+    fn add_32(self, other: Self) -> Self {
+        Self(on_registers!(_mm512_add_epi32(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn rotate_32(self, count: u32) -> Self {
+        Self(on_registers!(_mm512_rolv_epi32(
+            self.0,
+            _mm512_set1_epi32(count as i32)
+        )))
+    }
+}

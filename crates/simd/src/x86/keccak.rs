@@ -1,0 +1,118 @@
+//! Keccak's lanes on x86-64.
+
+use core::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::avx2::{Avx2, Ymm};
+use super::sse2::{Xmm, by};
+use crate::Simd;
+use crate::keccak::permutation::{KeccakLanes, Permutations, State, WORDS, permute};
+
+impl KeccakLanes for u64 {
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        !self & other
+    }
+
+    #[inline(always)]
+    fn rotate_64(self, count: u32) -> Self {
+        self.rotate_left(count)
+    }
+
+    #[inline(always)]
+    fn xor_64(self, constant: u64) -> Self {
+        self ^ constant
+    }
+}
+
+macro_rules! keccak_lanes {
+    ($type:ty: $and_not:ident, $or:ident, $left:ident, $right:ident, $splat:ident) => {
+        impl KeccakLanes for $type {
+            #[inline(always)]
+            fn and_not(self, other: Self) -> Self {
+                Self(on_registers!($and_not(self.0, other.0)))
+            }
+
+            #[inline(always)]
+            fn rotate_64(self, count: u32) -> Self {
+                Self(on_registers!($or(
+                    $left(self.0, by(count)),
+                    $right(self.0, by(64 - count))
+                )))
+            }
+
+            #[inline(always)]
+            fn xor_64(self, constant: u64) -> Self {
+                self ^ Self(on_registers!($splat(constant as i64)))
+            }
+        }
+    };
+}
+
+keccak_lanes!(Xmm: _mm_andnot_si128, _mm_or_si128, _mm_sll_epi64, _mm_srl_epi64, _mm_set1_epi64x);
+keccak_lanes!(Ymm:
+    _mm256_andnot_si256, _mm256_or_si256, _mm256_sll_epi64, _mm256_srl_epi64, _mm256_set1_epi64x);
+
+#[inline(always)]
+fn permute_two_in_xmm(first: &mut State, second: &mut State) {
+    let mut both = [Xmm(cast([0_u64; 2])); WORDS];
+    for (i, register) in both.iter_mut().enumerate() {
+        *register = Xmm(cast([first[i], second[i]]));
+    }
+    permute(&mut both);
+    for (i, register) in both.iter().enumerate() {
+        [first[i], second[i]] = cast(register.0);
+    }
+}
+
+impl Permutations for Avx2 {
+    #[inline(always)]
+    fn permute(self, state: &mut State) {
+        permute(state);
+    }
+
+    #[inline(always)]
+    fn permute_two(self, first: &mut State, second: &mut State) {
+        permute_two_in_xmm(first, second);
+    }
+
+    #[inline(never)]
+    fn permute_lanes(self, states: &mut [Ymm; WORDS]) {
+        self.vectorize(
+            #[inline(always)]
+            || permute(states),
+        );
+    }
+}
+
+#[cfg(with_avx512)]
+mod wide {
+    use super::*;
+    use crate::x86::avx512::{Avx512, Zmm};
+
+    keccak_lanes!(Zmm:
+        _mm512_andnot_si512, _mm512_or_si512, _mm512_sll_epi64, _mm512_srl_epi64, _mm512_set1_epi64);
+
+    impl Permutations for Avx512 {
+        /// With 32 registers and three-input logic, a vector lane needs half the instructions of
+        /// the scalar code.
+        #[inline(always)]
+        fn permute(self, state: &mut State) {
+            permute_two_in_xmm(state, &mut [0; WORDS]);
+        }
+
+        #[inline(always)]
+        fn permute_two(self, first: &mut State, second: &mut State) {
+            permute_two_in_xmm(first, second);
+        }
+
+        #[inline(never)]
+        fn permute_lanes(self, states: &mut [Zmm; WORDS]) {
+            self.vectorize(
+                #[inline(always)]
+                || permute(states),
+            );
+        }
+    }
+}

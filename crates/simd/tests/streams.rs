@@ -1,0 +1,126 @@
+//! Keccak, ChaCha20 and AES against the RustCrypto crates, on every backend.
+
+use aes::cipher::{BlockCipherEncrypt, KeyInit};
+use bytemuck::cast_slice;
+use chacha20::ChaCha20Legacy;
+use chacha20::cipher::{KeyIvInit, StreamCipher};
+use latkex_simd::keccak::{Function, Hasher};
+use latkex_simd::{AesGrid, Tile, chacha20};
+use latkex_testkit::{assert_on_each_backend, cases, shake256};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use sha3::{Digest, Sha3_256};
+use shake::Shake128;
+use shake::digest::ExtendableOutput;
+
+fn reference(function: Function, input: &[u8], length: usize) -> Vec<u8> {
+    if function == Function::Shake256 {
+        return shake256(&[input], length);
+    }
+    let mut output = vec![0; length];
+    Shake128::digest_xof(input, &mut output);
+    output
+}
+
+fn any_shake() -> impl Strategy<Value = Function> {
+    prop_oneof![Just(Function::Shake128), Just(Function::Shake256)]
+}
+
+fn row(tiles: &[Tile], row: usize) -> Vec<u8> {
+    tiles
+        .iter()
+        .flat_map(|tile| cast_slice(&tile.0[row]).to_vec())
+        .collect()
+}
+
+#[test]
+fn hashes_match_at_every_length_around_the_rate() {
+    let data: Vec<u8> = (0..=255).cycle().take(2 * 168 + 2).collect();
+    for length in 0..data.len() {
+        let input = &data[..length];
+        let hash = |function: Function, length| {
+            let mut output = vec![0; length];
+            function.hash(&[input], &mut output);
+            output
+        };
+        for function in [Function::Shake128, Function::Shake256] {
+            assert_on_each_backend(reference(function, input, length), || {
+                hash(function, length)
+            });
+        }
+        assert_on_each_backend(Sha3_256::digest(input).to_vec(), || {
+            hash(Function::Sha3_256, 32)
+        });
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(48))]
+
+    #[test]
+    fn two_streams_side_by_side_do_not_disturb_each_other(
+        (reading, hashing) in (any_shake(), any_shake()),
+        data in vec(any::<u8>(), 0..2000),
+        steps in vec((0..500usize, 0..500usize), 0..6),
+    ) {
+        let total = steps.iter().map(|step| step.0).sum();
+        let expected = (reference(reading, b"seed", total), reference(hashing, &data, 32));
+        assert_on_each_backend(expected, || {
+            let (mut reader, mut hasher) = (reading.reader(&[b"se", b"ed"]), Hasher::new(hashing));
+            let (mut stream, mut rest) = (Vec::new(), &data[..]);
+            for &(wanted, offered) in &steps {
+                let mut piece = vec![0; wanted];
+                let offer = &rest[..offered.min(rest.len())];
+                rest = &rest[reader.squeeze_beside(&mut piece, &mut hasher, offer)..];
+                stream.extend(piece);
+            }
+            hasher.absorb(rest);
+            let mut digest = vec![0; 32];
+            hasher.finish().squeeze(&mut digest);
+            (stream, digest)
+        });
+    }
+
+    #[test]
+    fn eight_streams_match_single_ones(
+        function in any_shake(),
+        inputs in any::<[[u8; 63]; 8]>(),
+        words in 0..90usize,
+    ) {
+        let length = 8 * words;
+        assert_on_each_backend(inputs.map(|input| reference(function, &input, length)), || {
+            let mut tiles = vec![Tile::default(); length.div_ceil(64)];
+            function.hash_eight(&inputs, length, &mut tiles);
+            std::array::from_fn(|stream| row(&tiles, stream)[..length].to_vec())
+        });
+    }
+
+    #[test]
+    fn chacha20_matches_the_crate(key: [u8; 32], nonce: [u8; 8], blocks in 0..70usize) {
+        let mut expected = vec![0; 64 * blocks];
+        ChaCha20Legacy::new(&key.into(), &nonce.into()).apply_keystream(&mut expected);
+        assert_on_each_backend(expected, || {
+            let mut lines = vec![[0; 32]; blocks];
+            chacha20(&key, &nonce, &mut lines);
+            cast_slice(&lines).to_vec()
+        });
+    }
+
+    #[test]
+    fn the_aes_grid_matches_the_crate(key: [u8; 16], first in 0..65528u16, tiles in 0..44u16) {
+        let cipher = aes::Aes128::new(&key.into());
+        let block = |i: u16, j: u16| {
+            let mut block = (u128::from(i) | u128::from(j) << 16).to_le_bytes().into();
+            cipher.encrypt_block(&mut block);
+            block
+        };
+        let expected: [Vec<u8>; 8] = std::array::from_fn(|i| {
+            (0..4 * tiles).flat_map(|j| block(first + i as u16, 8 * j)).collect()
+        });
+        assert_on_each_backend(expected, || {
+            let mut strip = vec![Tile::default(); tiles.into()];
+            AesGrid::new(&key, tiles.into()).fill(first.into(), &mut strip);
+            std::array::from_fn(|i| row(&strip, i))
+        });
+    }
+}

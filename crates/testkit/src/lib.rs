@@ -1,0 +1,131 @@
+//! What the tests of several crates share.
+
+#![forbid(unsafe_code)]
+
+use std::convert::Infallible;
+use std::io::Write;
+use std::path::Path;
+use std::sync::{Mutex, Once, PoisonError};
+
+use latkex_simd::Backend;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use rand::rngs::StdRng;
+use rand::{SeedableRng, TryCryptoRng, TryRng};
+use shake::Shake256;
+use shake::digest::{ExtendableOutput, Update};
+
+/// The backends that this processor runs, portable first. Names the others on standard error.
+pub fn backends() -> Vec<Backend> {
+    static NOTICE: Once = Once::new();
+    let (available, skipped): (Vec<_>, Vec<_>) = Backend::ALL
+        .iter()
+        .partition(|backend| backend.is_available());
+    // Written directly, as the test harness hides what a passing test prints.
+    NOTICE.call_once(|| {
+        writeln!(
+            std::io::stderr(),
+            "skipping backends not available here: {skipped:?}"
+        )
+        .unwrap();
+    });
+    available
+}
+
+/// Runs `test` with each available backend forced in turn.
+pub fn on_each_backend(mut test: impl FnMut(Backend)) {
+    // The choice is process-wide, and tests run in parallel.
+    static CHOICE: Mutex<()> = Mutex::new(());
+    let _held = CHOICE.lock().unwrap_or_else(PoisonError::into_inner);
+    for backend in backends() {
+        backend.force().unwrap();
+        test(backend);
+    }
+}
+
+/// Asserts that `kernel` gives `expected` on every backend.
+#[track_caller]
+pub fn assert_on_each_backend<T: PartialEq + std::fmt::Debug>(
+    expected: T,
+    mut kernel: impl FnMut() -> T,
+) {
+    on_each_backend(|backend| assert_eq!(kernel(), expected, "on {backend}"));
+}
+
+/// A fixed run of `count` property-test cases.
+pub fn cases(count: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases: count,
+        rng_seed: RngSeed::Fixed(0x1a7_4e8),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..ProptestConfig::default()
+    }
+}
+
+/// `length` words: all random, all the same extreme, or a mixture of extremes.
+pub fn words(length: usize) -> impl Strategy<Value = Vec<i16>> {
+    use proptest::collection::vec;
+    let extreme = || proptest::sample::select(&[i16::MIN, -12289, -1, 0, 1, 12288, i16::MAX]);
+    prop_oneof![
+        2 => vec(any::<i16>(), length),
+        1 => vec(extreme(), length),
+        1 => extreme().prop_map(move |word| vec![word; length]),
+    ]
+}
+
+/// A generator that repeats from run to run.
+pub fn rng(seed: u64) -> StdRng {
+    StdRng::seed_from_u64(seed)
+}
+
+/// A generator that answers each request with the next recorded draw, which must be of that size.
+#[derive(Debug)]
+pub struct Replay(std::vec::IntoIter<Vec<u8>>);
+
+impl Replay {
+    /// Replays `draws` in order.
+    pub fn new(draws: impl Into<Vec<Vec<u8>>>) -> Self {
+        Self(draws.into().into_iter())
+    }
+}
+
+impl TryCryptoRng for Replay {}
+
+impl TryRng for Replay {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        rand::rand_core::utils::next_word_via_fill(self)
+    }
+
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        rand::rand_core::utils::next_word_via_fill(self)
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        bytes.copy_from_slice(&self.0.next().expect("a draw too many"));
+        Ok(())
+    }
+}
+
+/// SHAKE256 of the concatenated `parts`, by the `shake` crate.
+pub fn shake256(parts: &[&[u8]], length: usize) -> Vec<u8> {
+    let mut output = vec![0; length];
+    Shake256::default()
+        .chain(parts.concat())
+        .finalize_xof_into(&mut output);
+    output
+}
+
+/// The bytes that `text` spells in hex.
+pub fn unhex(text: &str) -> Vec<u8> {
+    hex::decode(text).unwrap()
+}
+
+/// The text of a file in the folder that `LATKEX_VECTORS` names.
+pub fn vector_file(name: &str) -> String {
+    let folder = std::env::var_os("LATKEX_VECTORS").expect("LATKEX_VECTORS must name a folder");
+    let path = Path::new(&folder).join(name);
+    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
