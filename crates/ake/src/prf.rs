@@ -1,0 +1,60 @@
+//! The hash, PRF and MAC: SHAKE256 over length-prefixed fields. A sponge has no length extension,
+//! so with a secret among the fields it serves as all three.
+
+use latkex_core::secret::{SecretBuffer, equal};
+use latkex_simd::keccak::{Function, Hasher, Reader};
+
+use crate::Error;
+
+pub(crate) const DIGEST_SIZE: usize = 32;
+pub(crate) type Digest = [u8; DIGEST_SIZE];
+
+const PROTOCOL: &str = "latkex-ake-v1";
+
+/// The functions of the suite or hybrid KEM with this name.
+#[derive(Clone, Copy)]
+pub(crate) struct Prf(pub &'static str);
+
+impl Prf {
+    /// XOF(label; fields).
+    pub fn stream(self, label: &str, fields: &[&[u8]]) -> Reader {
+        let mut hasher = Hasher::new(Function::Shake256);
+        for field in [PROTOCOL, self.0, label]
+            .map(str::as_bytes)
+            .iter()
+            .chain(fields)
+        {
+            let length = u32::try_from(field.len()).expect("every field has a checked length");
+            hasher.absorb(&length.to_le_bytes());
+            hasher.absorb(field);
+        }
+        hasher.finish()
+    }
+
+    /// The stream's first `length` bytes.
+    pub fn expand(self, label: &str, fields: &[&[u8]], length: usize) -> SecretBuffer {
+        let mut output = SecretBuffer::zeroed(length);
+        self.stream(label, fields).squeeze(&mut output);
+        output
+    }
+
+    /// H(label; fields).
+    pub fn digest(self, label: &str, fields: &[&[u8]]) -> Digest {
+        let mut digest = [0; DIGEST_SIZE];
+        self.stream(label, fields).squeeze(&mut digest);
+        digest
+    }
+
+    /// The tag of `label` under `key`.
+    pub fn mac(self, key: &Digest, label: &str) -> Digest {
+        self.digest(label, &[key])
+    }
+
+    /// Compares in constant time. Only the verdict is public.
+    pub fn verify(self, key: &Digest, label: &str, tag: &[u8]) -> Result<(), Error> {
+        match equal(&self.mac(key, label), tag).into() {
+            true => Ok(()),
+            false => Err(Error::AuthenticationFailed),
+        }
+    }
+}

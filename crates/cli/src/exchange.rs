@@ -1,0 +1,61 @@
+//! `latkex exchange`.
+
+use std::io::{BufRead, Read, Write};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
+use latkex_core::{EphemeralSecret, Kem, PublicKey};
+
+/// The most that is read for one message, blank lines included. The longest takes 43,392 digits.
+const INPUT_LIMIT: u64 = 1 << 20;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Role {
+    /// Print a public key, read the reply, print the key
+    Initiator,
+    /// Read a public key, print the reply and the key
+    Responder,
+}
+
+pub fn run<K: Kem>(role: Role, input: &mut dyn BufRead, out: &mut dyn Write) -> Result<()> {
+    let key = match role {
+        Role::Initiator => {
+            let (secret, public) = EphemeralSecret::<K>::generate(&mut rand::rng());
+            send(public.as_bytes(), out)?;
+            secret.decapsulate(&receive(input).context("cannot read the responder's reply")?)?
+        }
+        Role::Responder => {
+            let message = receive(input).context("cannot read the initiator's message")?;
+            let (reply, key) = PublicKey::<K>::from_bytes(&message)?.encapsulate(&mut rand::rng());
+            send(&reply, out)?;
+            key
+        }
+    };
+    send(key.as_bytes(), out)
+}
+
+fn send(bytes: &[u8], out: &mut dyn Write) -> Result<()> {
+    writeln!(out, "{}", hex::encode(bytes))?;
+    Ok(out.flush()?)
+}
+
+/// The next line that is not blank.
+fn receive(input: &mut dyn BufRead) -> Result<Vec<u8>> {
+    let mut input = Read::take(input, INPUT_LIMIT);
+    loop {
+        let mut line = String::new();
+        let length = input.read_line(&mut line)?;
+        ensure!(
+            input.limit() > 0,
+            "no message within {INPUT_LIMIT} bytes of input"
+        );
+        if length == 0 {
+            bail!("the input ended");
+        }
+        // Editors and shells on Windows may start their output with a byte-order mark.
+        let digits = line.trim_start_matches('\u{feff}').trim();
+        if !digits.is_empty() {
+            return hex::decode(digits).context("the line is not hex");
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! `latkex kat`.
+
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use latkex_core::{EphemeralSecret, Kem, hazmat};
+use rand::Rng;
+
+use crate::drbg::{Drbg, Entropy};
+
+pub fn run<K: Kem>(count: u64, entropy: Option<Entropy>, out: &mut dyn Write) -> Result<()> {
+    let mut seeds = Drbg::new(&entropy.unwrap_or(std::array::from_fn(|i| i as u8)));
+    writeln!(out, "# {}\n", heading(K::NAME))?;
+    for entry in 0..count {
+        let mut seed = [0; 48];
+        seeds.fill_bytes(&mut seed);
+        let mut rng = Drbg::new(&seed);
+        let (secret, public) = EphemeralSecret::<K>::generate(&mut rng);
+        let (ciphertext, shared) = public.encapsulate(&mut rng);
+        ensure!(
+            hazmat::decapsulate(&secret, &ciphertext)? == shared,
+            "entry {entry} does not decapsulate"
+        );
+
+        writeln!(out, "count = {entry}")?;
+        for (field, bytes) in [
+            ("seed", &seed[..]),
+            ("pk", public.as_bytes()),
+            ("sk", hazmat::export_secret(&secret)),
+            ("ct", &ciphertext),
+            ("ss", shared.as_bytes()),
+        ] {
+            writeln!(out, "{field} = {}", hex::encode_upper(bytes))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// The name at the top of the official file.
+fn heading(name: &str) -> String {
+    if let Some(set) = name.strip_prefix("eFrodoKEM") {
+        format!("FrodoKEM{set}")
+    } else if name.starts_with("NewHope512-") || name.starts_with("NewHope1024-") {
+        format!("{name}KEM")
+    } else {
+        name.into()
+    }
+}

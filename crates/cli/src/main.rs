@@ -1,0 +1,137 @@
+//! The `latkex` program.
+
+#![forbid(unsafe_code)]
+
+mod demo;
+mod drbg;
+mod exchange;
+mod kat;
+mod list;
+mod schemes;
+mod speed;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand};
+use hex::FromHex;
+use latkex_core::Backend;
+
+use drbg::Entropy;
+use exchange::Role;
+use schemes::{KemEntry, SuiteEntry};
+
+/// Post-quantum lattice key exchange.
+#[derive(Parser)]
+#[command(name = "latkex", version)]
+struct Arguments {
+    /// Use these kernels, not the fastest that this processor has
+    #[arg(long, global = true, ignore_case = true, value_parser = backend_parser())]
+    backend: Option<Backend>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Two parties authenticate each other and agree on a key over loopback TCP
+    Demo {
+        /// The handshake's suite, from `latkex list`
+        #[arg(long, value_name = "NAME", default_value = schemes::SUITES[0].name, value_parser = schemes::suite)]
+        suite: &'static SuiteEntry,
+    },
+    /// Show every scheme and suite, with its sizes and security
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Time each operation on one thread
+    Speed {
+        /// Only the names that contain this text
+        #[arg(value_parser = schemes::filter)]
+        filter: Option<String>,
+        /// Print one line of JSON for each operation
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a KEM's known answers, as NIST's .rsp file
+    Kat {
+        /// A KEM from `latkex list`
+        #[arg(value_parser = schemes::kem)]
+        scheme: &'static KemEntry,
+        /// The number of entries
+        #[arg(long, value_name = "N", default_value_t = 100)]
+        count: u64,
+        /// The 48 bytes that seed the generator [default: 00 to 2F]
+        #[arg(long, value_name = "HEX", value_parser = parse_entropy)]
+        entropy: Option<Entropy>,
+    },
+    /// Run one unauthenticated exchange in lines of hex on standard input and output
+    Exchange {
+        /// A KEM from `latkex list`
+        #[arg(value_parser = schemes::kem)]
+        scheme: &'static KemEntry,
+        /// Which side to play
+        #[arg(long, ignore_case = true)]
+        role: Role,
+    },
+}
+
+fn backend_parser() -> impl TypedValueParser<Value = Backend> {
+    PossibleValuesParser::new(Backend::ALL.iter().map(|backend| backend.name())).map(|name| {
+        let named = |backend: &&Backend| backend.name().eq_ignore_ascii_case(&name);
+        *Backend::ALL
+            .iter()
+            .find(named)
+            .expect("clap has checked the name")
+    })
+}
+
+fn parse_entropy(text: &str) -> Result<Entropy, String> {
+    Entropy::from_hex(text).map_err(|cause| {
+        format!(
+            "expected 96 hex digits (48 bytes), got {} characters: {cause}",
+            text.chars().count()
+        )
+    })
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    if let Some(backend) = arguments.backend {
+        backend.force()?;
+    }
+    let out = &mut io::stdout().lock();
+    match arguments.command {
+        Command::Demo { suite } => {
+            suite.security.warn_if_low(suite.name);
+            (suite.demo)(out)
+        }
+        Command::List { json } => list::run(json, out),
+        Command::Speed { filter, json } => speed::run(&filter.unwrap_or_default(), json, out),
+        Command::Kat {
+            scheme,
+            count,
+            entropy,
+        } => {
+            scheme.security.warn_if_low(scheme.name);
+            (scheme.kat)(count, entropy, out)
+        }
+        Command::Exchange { scheme, role } => {
+            scheme.security.warn_if_low(scheme.name);
+            (scheme.exchange)(role, &mut io::stdin().lock(), out)
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Arguments::parse()) else {
+        return ExitCode::SUCCESS;
+    };
+    // Nothing more can be said if standard error is closed too.
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+    ExitCode::FAILURE
+}

@@ -1,0 +1,156 @@
+//! `latkex speed`.
+
+use std::hint::black_box;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use latkex_ake::fsxy::{Identity, Initiator, Responder, Suite};
+use latkex_core::{Backend, CcaKem, EphemeralSecret, Kem, PublicKey, SecretKey, hazmat};
+use serde_json::json;
+
+use crate::schemes;
+
+const TIME_PER_OPERATION: Duration = Duration::from_millis(100);
+/// Long enough that reading the clock does not count, short enough to miss most interruptions.
+const TIME_PER_BATCH: Duration = Duration::from_micros(400);
+
+/// Each operation's name and median time.
+pub type Timings = Vec<(&'static str, Duration)>;
+
+pub fn run(filter: &str, json: bool, out: &mut dyn Write) -> Result<()> {
+    if cfg!(debug_assertions) {
+        writeln!(
+            io::stderr(),
+            "warning: this is a debug build; time one made with --release"
+        )?;
+    }
+    let backend = Backend::active().name();
+    if !json {
+        writeln!(
+            out,
+            "{:30}{:17}{:>10}  backend",
+            "scheme", "operation", "µs"
+        )?;
+    }
+    for (scheme, security, measure) in schemes::matching(filter) {
+        security.warn_if_low(scheme);
+        for (op, time) in measure()? {
+            if json {
+                let ns = time.as_nanos();
+                let line = json!({"peer": "latkex", "scheme": scheme, "op": op, "ns": ns, "backend": backend});
+                writeln!(out, "{line}")?;
+            } else {
+                writeln!(
+                    out,
+                    "{scheme:30}{op:17}{:10.1}  {backend}",
+                    time.as_secs_f64() * 1e6
+                )?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// From and to bytes, with nothing kept between calls.
+pub fn kem<K: Kem>() -> Result<Timings> {
+    let rng = &mut rand::rng();
+    let (secret, public) = EphemeralSecret::<K>::generate(rng);
+    let (ciphertext, shared) = public.encapsulate(rng);
+    ensure!(
+        hazmat::decapsulate(&secret, &ciphertext)? == shared,
+        "the secrets differ"
+    );
+    Ok(vec![
+        ("keygen", time(|| Ok(EphemeralSecret::<K>::generate(rng)))?),
+        (
+            "encaps",
+            time(
+                || Ok(PublicKey::<K>::from_bytes(black_box(public.as_bytes()))?.encapsulate(rng)),
+            )?,
+        ),
+        (
+            "decaps",
+            time(|| Ok(hazmat::decapsulate(&secret, black_box(&ciphertext))?))?,
+        ),
+    ])
+}
+
+pub fn reusable_kem<K: CcaKem>() -> Result<Timings> {
+    let mut timings = kem::<K>()?;
+    let rng = &mut rand::rng();
+    let secret = SecretKey::<K>::generate(rng).into_prepared();
+    let (ciphertext, _) = secret.public_key().encapsulate(rng);
+    timings.extend([
+        (
+            "encaps-prepared",
+            time(|| Ok(secret.public_key().encapsulate(rng)))?,
+        ),
+        (
+            "decaps-prepared",
+            time(|| Ok(secret.decapsulate(black_box(&ciphertext))?))?,
+        ),
+    ]);
+    Ok(timings)
+}
+
+/// Each party's two steps, with identities that are loaded but not prepared.
+pub fn handshake<S: Suite>() -> Result<Timings> {
+    let rng = &mut rand::rng();
+    let (alice, bob) = (Identity::<S>::generate(rng), Identity::generate(rng));
+    let [initiator, responder] = medians(|| {
+        let mut times = [Duration::ZERO; 2];
+        let (initiator, first) = add_time(&mut times[0], || {
+            Initiator::start(&alice, bob.public(), b"", rng)
+        })?;
+        let (responder, second) = add_time(&mut times[1], || {
+            Responder::respond(&bob, |_| Some(alice.public().clone()), b"", &first, rng)
+        })?;
+        let (_, third) = add_time(&mut times[0], || initiator.finish(&second))?;
+        add_time(&mut times[1], || responder.finish(&third))?;
+        Ok(times)
+    })?;
+    Ok(vec![("initiator", initiator), ("responder", responder)])
+}
+
+/// Runs `step`, and adds the time that it took to `total`.
+pub fn add_time<T>(total: &mut Duration, step: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = step();
+    *total += start.elapsed();
+    result
+}
+
+fn time<T>(mut operation: impl FnMut() -> Result<T>) -> Result<Duration> {
+    let [median] = medians(|| {
+        let (start, mut calls) = (Instant::now(), 0);
+        loop {
+            // Four calls to each reading of the clock.
+            for _ in 0..4 {
+                black_box(operation()?);
+            }
+            calls += 4;
+            let elapsed = start.elapsed();
+            if elapsed >= TIME_PER_BATCH {
+                return Ok([elapsed / calls]);
+            }
+        }
+    })?;
+    Ok(median)
+}
+
+/// The median of each of the `N` times that `sample` gives.
+fn medians<const N: usize>(
+    mut sample: impl FnMut() -> Result<[Duration; N]>,
+) -> Result<[Duration; N]> {
+    let (start, mut samples) = (Instant::now(), Vec::new());
+    while samples.len() < 3 || start.elapsed() < TIME_PER_OPERATION * N as u32 {
+        samples.push(sample()?);
+    }
+    let middle = samples.len() / 2;
+    Ok(std::array::from_fn(|i| {
+        samples
+            .select_nth_unstable_by_key(middle, |times| times[i])
+            .1[i]
+    }))
+}

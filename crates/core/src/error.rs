@@ -1,0 +1,62 @@
+//! Why bytes were refused.
+
+use core::fmt;
+
+/// Why a key, ciphertext or seed was refused. It never depends on a secret of the receiver's: a
+/// CCA-secure KEM answers a forged ciphertext of the right length with a useless shared secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The bytes have the wrong length.
+    Length {
+        /// The scheme's name.
+        scheme: &'static str,
+        /// What the bytes were given as, such as `"public key"`.
+        item: &'static str,
+        /// The scheme's length in bytes.
+        expected: usize,
+        /// The length given.
+        actual: usize,
+    },
+    /// A coefficient is not below the modulus.
+    CoefficientOutOfRange {
+        /// The scheme's name.
+        scheme: &'static str,
+        /// What the bytes were given as.
+        item: &'static str,
+    },
+    /// The public key inside a secret key does not fit the rest of it.
+    InconsistentSecretKey {
+        /// The scheme's name.
+        scheme: &'static str,
+    },
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Length {
+                scheme,
+                item,
+                expected,
+                actual,
+            } => {
+                write!(f, "{scheme} {item} must be {expected} bytes, got {actual}")
+            }
+            Self::CoefficientOutOfRange { scheme, item } => {
+                write!(
+                    f,
+                    "{scheme} {item} has a coefficient that is not below the modulus"
+                )
+            }
+            Self::InconsistentSecretKey { scheme } => {
+                write!(
+                    f,
+                    "{scheme} secret key is damaged: its public part does not fit the rest"
+                )
+            }
+        }
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,74 @@
+//! The secret key that is used once.
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use rand_core::{CryptoRng, TryCryptoRng};
+
+use super::{Kem, PublicKey, SharedSecret, check_length, hazmat};
+use crate::Error;
+use crate::secret::{SecretBuffer, wipe_stack_after};
+
+/// A secret key for one exchange. It cannot be cloned or exported, decapsulation consumes it, and
+/// it is wiped on drop.
+pub struct EphemeralSecret<K: Kem> {
+    bytes: SecretBuffer,
+    scheme: PhantomData<fn() -> K>,
+}
+
+impl<K: Kem> EphemeralSecret<K> {
+    /// A fresh secret, and the public key to send.
+    pub fn generate<R: CryptoRng + ?Sized>(rng: &mut R) -> (Self, PublicKey<K>) {
+        let Ok(pair) = Self::try_generate(rng);
+        pair
+    }
+
+    /// The shared secret in the peer's `ciphertext`. An altered ciphertext of the right length
+    /// is not reported: confirm the key, as the handshakes of `latkex-ake` do.
+    pub fn decapsulate(self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        self.decapsulate_with(None, ciphertext)
+    }
+
+    pub(super) fn new(bytes: SecretBuffer) -> Self {
+        Self {
+            bytes,
+            scheme: PhantomData,
+        }
+    }
+
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub(super) fn try_generate<R: TryCryptoRng + ?Sized>(
+        rng: &mut R,
+    ) -> Result<(Self, PublicKey<K>), R::Error> {
+        let mut seed = SecretBuffer::zeroed(K::SEED_SIZE);
+        for draw in seed.chunks_mut(const { K::SEED_SIZE / K::SEED_DRAWS }) {
+            rng.try_fill_bytes(draw)?;
+        }
+        Ok(hazmat::generate_with(|public, secret| {
+            K::raw_generate(&seed, public, secret)
+        }))
+    }
+
+    pub(super) fn decapsulate_with(
+        &self,
+        prepared: Option<&K::Prepared>,
+        ciphertext: &[u8],
+    ) -> Result<SharedSecret, Error> {
+        check_length::<K>("ciphertext", K::CIPHERTEXT_SIZE, ciphertext)?;
+        K::check_ciphertext(ciphertext)?;
+        let mut shared = SecretBuffer::zeroed(K::SHARED_SECRET_SIZE);
+        wipe_stack_after(|| K::raw_decapsulate(&self.bytes, prepared, ciphertext, &mut shared));
+        Ok(SharedSecret(shared))
+    }
+}
+
+impl<K: Kem> zeroize::ZeroizeOnDrop for EphemeralSecret<K> {}
+
+impl<K: Kem> fmt::Debug for EphemeralSecret<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "EphemeralSecret<{}>", K::NAME)
+    }
+}

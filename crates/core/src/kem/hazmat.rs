@@ -1,0 +1,111 @@
+//! Explicit coins, secret bytes and borrowed secrets: for known-answer tests, transforms and new
+//! schemes.
+//!
+//! **Nothing here stops a one-use secret from being reused**, which gives it away. Seeds and coins
+//! must be uniformly random, secret, and used once.
+
+use alloc::vec::Vec;
+
+use super::{EphemeralSecret, Kem, PublicKey, SharedSecret, check_length};
+use crate::Error;
+use crate::secret::SecretBuffer;
+
+/// What a scheme implements: deterministic functions on the standard's bytes.
+///
+/// Callers use the key types or this module's functions, which check every length and run the
+/// `check_` methods first. The methods may therefore panic on a slice of the wrong length.
+pub trait RawKem: Sized + 'static {
+    /// The bytes in a secret key.
+    const SECRET_KEY_SIZE: usize;
+    /// The random bytes that key generation takes.
+    const SEED_SIZE: usize;
+    /// The number of equal requests in which the seed is drawn. NIST's test generator gives other
+    /// bytes when requests are merged.
+    const SEED_DRAWS: usize = 1;
+    /// The random bytes that encapsulation takes.
+    const COINS_SIZE: usize;
+    /// Whether the shared secret is a hash of the whole ciphertext, among other things.
+    const HASHES_CIPHERTEXT: bool = false;
+
+    /// Work on a public key that can be done once for many operations.
+    type Prepared: Send + Sync;
+
+    /// Writes a key pair.
+    fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]);
+
+    /// Does the work that `prepared` saves below.
+    fn raw_prepare(public: &[u8]) -> Self::Prepared;
+
+    /// Writes a ciphertext and its shared secret.
+    fn raw_encapsulate(
+        public: &[u8],
+        prepared: Option<&Self::Prepared>,
+        coins: &[u8],
+        ciphertext: &mut [u8],
+        shared: &mut [u8],
+    );
+
+    /// Writes the shared secret of a ciphertext.
+    fn raw_decapsulate(
+        secret: &[u8],
+        prepared: Option<&Self::Prepared>,
+        ciphertext: &[u8],
+        shared: &mut [u8],
+    );
+
+    /// Refuses a malformed public key of the right length.
+    fn check_public_key(_public: &[u8]) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Refuses a malformed ciphertext of the right length. A CCA-secure KEM refuses none.
+    fn check_ciphertext(_ciphertext: &[u8]) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// The key pair that `seed` determines.
+pub fn generate<K: Kem>(seed: &[u8]) -> Result<(EphemeralSecret<K>, PublicKey<K>), Error> {
+    check_length::<K>("seed", K::SEED_SIZE, seed)?;
+    Ok(generate_with(|public, secret| {
+        K::raw_generate(seed, public, secret)
+    }))
+}
+
+/// The key pair that `write` puts in its arguments, the public and the secret key's bytes.
+pub fn generate_with<K: Kem>(
+    write: impl FnOnce(&mut [u8], &mut [u8]),
+) -> (EphemeralSecret<K>, PublicKey<K>) {
+    let mut public = alloc::vec![0; K::PUBLIC_KEY_SIZE];
+    let mut secret = SecretBuffer::zeroed(K::SECRET_KEY_SIZE);
+    crate::secret::wipe_stack_after(|| write(&mut public, &mut secret));
+    (EphemeralSecret::new(secret), PublicKey::new(public))
+}
+
+/// The ciphertext and shared secret that `coins` determine.
+pub fn encapsulate<K: Kem>(
+    public: &PublicKey<K>,
+    coins: &[u8],
+) -> Result<(Vec<u8>, SharedSecret), Error> {
+    check_length::<K>("coins", K::COINS_SIZE, coins)?;
+    Ok(public.encapsulate_with(coins))
+}
+
+/// Decapsulates without consuming the secret.
+pub fn decapsulate<K: Kem>(
+    secret: &EphemeralSecret<K>,
+    ciphertext: &[u8],
+) -> Result<SharedSecret, Error> {
+    secret.decapsulate_with(None, ciphertext)
+}
+
+/// A one-use secret's bytes.
+pub fn export_secret<K: Kem>(secret: &EphemeralSecret<K>) -> &[u8] {
+    secret.bytes()
+}
+
+/// A one-use secret from its bytes.
+pub fn import_secret<K: Kem>(bytes: &[u8]) -> Result<EphemeralSecret<K>, Error> {
+    check_length::<K>("secret key", K::SECRET_KEY_SIZE, bytes)?;
+    Ok(EphemeralSecret::new(SecretBuffer::copy_of(bytes)))
+}

@@ -1,0 +1,58 @@
+//! Key encapsulation: the traits that rank schemes, and the key types that all of them share.
+
+mod ephemeral;
+pub mod hazmat;
+mod public_key;
+pub mod rustcrypto;
+mod secret_key;
+mod shared_secret;
+
+pub use ephemeral::EphemeralSecret;
+pub use public_key::PublicKey;
+pub use secret_key::SecretKey;
+pub use shared_secret::SharedSecret;
+
+use crate::Error;
+
+/// A key encapsulation mechanism. Every one offers the one-use [`EphemeralSecret`].
+pub trait Kem: hazmat::RawKem {
+    /// The parameter set's name, such as `FrodoKEM-976-AES`.
+    const NAME: &'static str;
+    /// The bytes in a public key.
+    const PUBLIC_KEY_SIZE: usize;
+    /// The bytes in a ciphertext.
+    const CIPHERTEXT_SIZE: usize;
+    /// The bytes in a shared secret.
+    const SHARED_SECRET_SIZE: usize;
+}
+
+/// A KEM that is secure against chosen ciphertexts, and so offers the reusable [`SecretKey`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is only passively secure: a reused key would leak",
+    note = "use `EphemeralSecret`, or a CCA-secure KEM"
+)]
+pub trait CcaKem: Kem {
+    /// For implementers: copies the public key out of a secret key, and tells whether it fits the
+    /// rest. The slices have the scheme's lengths, as in [`hazmat::RawKem`].
+    #[must_use]
+    fn raw_public_key(secret: &[u8], public: &mut [u8]) -> bool;
+}
+
+/// A KEM whose key may receive any number of ciphertexts, as a long-term identity does.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not fit for a static key, which receives any number of ciphertexts",
+    note = "use a FrodoKEM set (not eFrodoKEM) or a NewHope CCA set"
+)]
+pub trait StaticKem: CcaKem {}
+
+fn check_length<K: Kem>(item: &'static str, expected: usize, bytes: &[u8]) -> Result<(), Error> {
+    if bytes.len() == expected {
+        return Ok(());
+    }
+    Err(Error::Length {
+        scheme: K::NAME,
+        item,
+        expected,
+        actual: bytes.len(),
+    })
+}

@@ -1,0 +1,82 @@
+//! The secret key that may be reused.
+
+use core::fmt;
+
+use rand_core::CryptoRng;
+
+use super::{CcaKem, EphemeralSecret, PublicKey, SharedSecret, hazmat};
+use crate::Error;
+
+/// A reusable secret key, with its public key. Only CCA-secure KEMs have one. Wiped on drop.
+pub struct SecretKey<K: CcaKem> {
+    secret: EphemeralSecret<K>,
+    public: PublicKey<K>,
+}
+
+impl<K: CcaKem> SecretKey<K> {
+    /// The bytes that [`from_seed`](Self::from_seed) takes.
+    pub const SEED_SIZE: usize = K::SEED_SIZE;
+
+    /// A fresh key.
+    pub fn generate<R: CryptoRng + ?Sized>(rng: &mut R) -> Self {
+        Self::from_pair(EphemeralSecret::generate(rng))
+    }
+
+    /// The key that [`generate`](Self::generate) makes when its generator gives `seed`, which must
+    /// be uniformly random and kept as secret as the key.
+    pub fn from_seed(seed: &[u8]) -> Result<Self, Error> {
+        hazmat::generate(seed).map(Self::from_pair)
+    }
+
+    /// Reads the standard's encoding.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let secret = hazmat::import_secret(bytes)?;
+        let mut public = alloc::vec![0; K::PUBLIC_KEY_SIZE];
+        if !crate::secret::wipe_stack_after(|| K::raw_public_key(bytes, &mut public)) {
+            return Err(Error::InconsistentSecretKey { scheme: K::NAME });
+        }
+        K::check_public_key(&public)?;
+        Ok(Self {
+            secret,
+            public: PublicKey::new(public),
+        })
+    }
+
+    /// The standard's encoding, to be kept secret.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.secret.bytes()
+    }
+
+    /// The key to give to others.
+    pub fn public_key(&self) -> &PublicKey<K> {
+        &self.public
+    }
+
+    /// The shared secret in `ciphertext`. Only a wrong length is an error. An altered ciphertext
+    /// gives a pseudorandom secret that its sender cannot know (implicit rejection).
+    pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
+        self.secret
+            .decapsulate_with(self.public.prepared(), ciphertext)
+    }
+
+    /// The same key, made faster at the memory cost that [`PublicKey::into_prepared`] states.
+    #[must_use]
+    pub fn into_prepared(self) -> Self {
+        Self {
+            public: self.public.into_prepared(),
+            ..self
+        }
+    }
+
+    pub(super) fn from_pair((secret, public): (EphemeralSecret<K>, PublicKey<K>)) -> Self {
+        Self { secret, public }
+    }
+}
+
+impl<K: CcaKem> zeroize::ZeroizeOnDrop for SecretKey<K> {}
+
+impl<K: CcaKem> fmt::Debug for SecretKey<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SecretKey<{}>", K::NAME)
+    }
+}

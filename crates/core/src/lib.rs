@@ -1,0 +1,62 @@
+//! What the latkex schemes share.
+//!
+//! Applications use the key types: [`EphemeralSecret`] for one exchange, [`SecretKey`] for many,
+//! [`PublicKey`] and [`SharedSecret`]. The scheme crates re-export them and show them in use.
+//!
+//! The modules are for writing schemes. Their functions take sizes from the scheme's parameters,
+//! never from outside, and panic on sizes that do not fit together.
+//!
+//! ```
+//! use latkex_core::ring::{NttImage, Poly16, Polynomial, RingElement};
+//!
+//! // In Z_12289[X]/(X^1024 + 1), the square of X^512 is -1.
+//! type Poly = Poly16<1024, 12289, 7>;
+//! let mut x = Poly::zero();
+//! x.words_mut()[512] = 1;
+//! let mut square = <Poly as Polynomial>::Ntt::zero();
+//! square.set_ntt(&x);
+//! square.mul_assign(&square.clone());
+//! x.set_inverse_ntt(&square);
+//! x.canonicalize();
+//! assert_eq!(x.words()[0], 12288);
+//! ```
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+mod error;
+mod kem;
+pub mod matrix;
+pub mod pack;
+pub mod ring;
+pub mod sample;
+pub mod secret;
+
+pub use error::Error;
+pub use kem::{
+    CcaKem, EphemeralSecret, Kem, PublicKey, SecretKey, SharedSecret, StaticKem, hazmat,
+};
+pub use latkex_simd::{Backend, BackendError};
+pub use rand_core;
+
+#[doc(hidden)]
+pub use kem::rustcrypto as __rustcrypto;
+
+use latkex_simd::Line;
+
+/// `words` as whole lines.
+///
+/// # Panics
+/// Unless the length is a multiple of 32.
+#[inline(always)]
+fn lines(words: &[i16]) -> &[Line] {
+    bytemuck::cast_slice(words)
+}
+
+/// As [`lines`].
+#[inline(always)]
+fn lines_mut(words: &mut [i16]) -> &mut [Line] {
+    bytemuck::cast_slice_mut(words)
+}

@@ -1,0 +1,158 @@
+//! The two products of a strip with a panel. Each keeps eight registers of sums.
+
+use latkex_simd::{LINE, Simd, Tile, Vector, dispatch, unroll};
+
+const ROWS: usize = Tile::ROWS;
+
+/// Sets word 8i + j of `block` to the dot product of `left`'s row i and `right`'s row j.
+pub(super) fn dot_rows(left: &[Tile], right: &[Tile], block: &mut [i16; ROWS * ROWS]) {
+    assert_eq!(left.len(), right.len());
+    let block = block.as_chunks_mut::<ROWS>().0;
+    dispatch!(|simd| for i in (0..ROWS).step_by(2) {
+        for j in (0..ROWS).step_by(4) {
+            let sums = dot_two_by_four(simd, left, i, right, j);
+            block[i][j..j + 4].copy_from_slice(&sums[..4]);
+            block[i + 1][j..j + 4].copy_from_slice(&sums[4..]);
+        }
+    });
+}
+
+#[inline(always)]
+fn dot_two_by_four<S: Simd>(
+    simd: S,
+    left: &[Tile],
+    i: usize,
+    right: &[Tile],
+    j: usize,
+) -> [i16; 8] {
+    let mut sums = [S::Register::splat_pair(simd, [0; 2]); 8];
+    for (left, right) in left.iter().zip(right) {
+        for offset in (0..LINE).step_by(S::Register::LANES) {
+            for (k, sum) in sums.iter_mut().enumerate() {
+                let a = S::Register::load(simd, &left.0[i + k / 4][offset..]);
+                let b = S::Register::load(simd, &right.0[j + k % 4][offset..]);
+                *sum = if S::Register::FUSES_PAIRS {
+                    sum.mul_add_pairs(a, b)
+                } else {
+                    *sum + a * b
+                };
+            }
+        }
+    }
+    sum_lanes(sums)
+}
+
+/// The sum of each register's lanes; of its even lanes, where pairs are fused.
+#[inline(always)]
+fn sum_lanes<R: Vector>(mut sums: [R; 8]) -> [i16; 8] {
+    unroll!(for run in [1, 2, 4] {
+        for k in 0..4 / run {
+            let (even, odd) = sums[2 * k].exchange(sums[2 * k + 1], run);
+            sums[k] = if run == 1 && R::FUSES_PAIRS {
+                even
+            } else {
+                even + odd
+            };
+        }
+    });
+    unroll!(for run in [8, 16] {
+        if run < R::LANES {
+            sums[0] = sums[0] + sums[0].exchange(sums[0], run).1;
+        }
+    });
+    let mut lanes = [[0; 8]; LINE / 8];
+    sums[0].store(lanes.as_flattened_mut());
+    lanes[0]
+}
+
+/// Adds F·`strip` to `sums`, where F is the 8×8 block of `factors` from `first_column` on.
+pub(super) fn add_multiples(
+    factors: &Tile,
+    first_column: usize,
+    strip: &[Tile],
+    sums: &mut [Tile],
+) {
+    assert_eq!(strip.len(), sums.len());
+    let block = core::array::from_fn(|row| factors.0[row].as_chunks().0[first_column / ROWS]);
+    dispatch!(|simd| add_multiples_with(simd, &block, strip, sums));
+}
+
+#[inline(always)]
+fn add_multiples_with<S: Simd>(
+    simd: S,
+    factors: &[[i16; ROWS]; ROWS],
+    strip: &[Tile],
+    sums: &mut [Tile],
+) {
+    if S::Register::FUSES_PAIRS {
+        add_multiples_by_pairs(simd, factors, strip, sums);
+    } else {
+        add_multiples_by_words(simd, factors, strip, sums);
+    }
+}
+
+#[inline(always)]
+fn add_multiples_by_words<S: Simd>(
+    simd: S,
+    factors: &[[i16; ROWS]; ROWS],
+    strip: &[Tile],
+    sums: &mut [Tile],
+) {
+    let mut doubled = [[[0; 2]; ROWS]; ROWS];
+    for (pair, &factor) in doubled
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(factors.as_flattened())
+    {
+        *pair = [factor; 2];
+    }
+    for (tile, sums) in strip.iter().zip(sums) {
+        let doubled = core::hint::black_box(&doubled);
+        for (sums, factors) in sums
+            .0
+            .as_chunks_mut::<4>()
+            .0
+            .iter_mut()
+            .zip(doubled.as_chunks::<4>().0)
+        {
+            let mut acc = [simd.splat(0); 4];
+            for (acc, line) in acc.iter_mut().zip(&*sums) {
+                *acc = simd.load(line);
+            }
+            for (k, line) in tile.0.iter().enumerate() {
+                for (acc, factors) in acc.iter_mut().zip(factors) {
+                    *acc = *acc + simd.load(line) * S::Line::splat_pair(simd, factors[k]);
+                }
+            }
+            for (acc, line) in acc.iter().zip(sums) {
+                acc.store(line);
+            }
+        }
+    }
+}
+
+/// Interleaves two rows of the strip, so that one instruction multiplies both and adds them up.
+#[inline(always)]
+fn add_multiples_by_pairs<S: Simd>(
+    simd: S,
+    factors: &[[i16; ROWS]; ROWS],
+    strip: &[Tile],
+    sums: &mut [Tile],
+) {
+    for (tile, sums) in strip.iter().zip(sums) {
+        let mut interleaved = [(simd.splat(0), simd.splat(0)); ROWS / 2];
+        for (columns, [upper, lower]) in interleaved.iter_mut().zip(tile.0.as_chunks().0) {
+            *columns = simd.load(upper).exchange(simd.load(lower), 1);
+        }
+        for (line, factors) in sums.0.iter_mut().zip(factors) {
+            let mut even = simd.load(line);
+            let mut odd = even.exchange(even, 1).1;
+            for (columns, pair) in interleaved.iter().zip(factors.as_chunks().0) {
+                let pair = S::Line::splat_pair(simd, *pair);
+                even = even.mul_add_pairs(columns.0, pair);
+                odd = odd.mul_add_pairs(columns.1, pair);
+            }
+            even.exchange(odd, 1).0.store(line);
+        }
+    }
+}

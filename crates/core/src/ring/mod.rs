@@ -1,0 +1,61 @@
+//! The rings Z_q\[X\]/(Xⁿ + 1). A polynomial and its image under the number-theoretic transform
+//! (NTT) are different types, and each word size has its own family of them.
+//!
+//! Operations work in place, since moving an element would leave an unwiped copy behind.
+
+mod element16;
+mod montgomery16;
+mod transform16;
+
+pub use element16::{Ntt16, Poly16};
+
+mod sealed {
+    /// Keeps the traits open to new operations.
+    pub trait Sealed {}
+}
+
+/// n residues: what polynomials and their images have in common. Wiped on drop.
+pub trait RingElement: Clone + core::fmt::Debug + Send + Sync + sealed::Sealed + 'static {
+    /// The ring's degree.
+    const N: usize;
+    /// The modulus of the words.
+    const Q: u64;
+    /// What holds one residue.
+    type Word: Copy;
+
+    /// The zero element.
+    fn zero() -> Self;
+    /// The n words. Each may be any representative until [`canonicalize`](Self::canonicalize).
+    fn words(&self) -> &[Self::Word];
+    /// The n words, which may be set to any value.
+    fn words_mut(&mut self) -> &mut [Self::Word];
+    /// Brings every word into 0..q.
+    fn canonicalize(&mut self);
+    /// Adds `other`.
+    fn add_assign(&mut self, other: &Self);
+    /// Subtracts `other`.
+    fn sub_assign(&mut self, other: &Self);
+}
+
+/// A ring element by its coefficients, the constant one first.
+pub trait Polynomial: RingElement {
+    /// The same element after the transform.
+    type Ntt: NttImage<Polynomial = Self>;
+
+    /// Becomes the polynomial whose image is `image`.
+    fn set_inverse_ntt(&mut self, image: &Self::Ntt);
+}
+
+/// A ring element by its values at γ, γ³, γ⁵, …, for a primitive 2n-th root of unity γ.
+pub trait NttImage: RingElement {
+    /// The same element before the transform.
+    type Polynomial: Polynomial<Ntt = Self>;
+
+    /// Becomes the image of `polynomial`.
+    fn set_ntt(&mut self, polynomial: &Self::Polynomial);
+    /// Becomes the image of the polynomial whose coefficient j is `reversed`'s coefficient at the
+    /// bit reversal of j.
+    fn set_ntt_bit_reversed(&mut self, reversed: &Self::Polynomial);
+    /// Multiplies by `other`, value by value.
+    fn mul_assign(&mut self, other: &Self);
+}

@@ -1,0 +1,84 @@
+//! The matrix products against the triple loop, on every backend.
+
+use latkex_core::matrix::{Matrix, Panel, StoredMatrix};
+use latkex_simd::Tile;
+use latkex_testkit::{assert_on_each_backend, cases, words};
+use proptest::prelude::*;
+
+/// A row-major matrix whose strips have rubbish past the last column.
+struct Plain<'a> {
+    columns: usize,
+    words: &'a [i16],
+}
+
+impl Matrix for Plain<'_> {
+    fn rows(&self) -> usize {
+        self.words.len() / self.columns
+    }
+
+    fn columns(&self) -> usize {
+        self.columns
+    }
+
+    fn for_each_strip(&self, visit: &mut dyn FnMut(&[Tile])) {
+        for words in self.words.chunks(8 * self.columns) {
+            let mut strip = vec![Tile([[0x5a5b; 32]; 8]); self.columns.div_ceil(32)];
+            for (at, &word) in words.iter().enumerate() {
+                let (row, column) = (at / self.columns, at % self.columns);
+                strip[column / 32].0[row][column % 32] = word;
+            }
+            visit(&strip);
+        }
+    }
+}
+
+fn product(a: &[i16], b: &[i16], inner: usize) -> Vec<i16> {
+    let columns = b.len() / inner;
+    let entry = |row: &[i16], j| {
+        (0..inner).fold(0i16, |sum, k| {
+            sum.wrapping_add(row[k].wrapping_mul(b[k * columns + j]))
+        })
+    };
+    a.chunks(inner)
+        .flat_map(|row| (0..columns).map(move |j| entry(row, j)))
+        .collect()
+}
+
+fn rows_of(panel: &Panel) -> Vec<i16> {
+    let mut words = vec![0; 8 * panel.columns()];
+    panel.write_rows(&mut words);
+    words
+}
+
+fn mul_transposed(left: &dyn Matrix, right: &Panel) -> Vec<i16> {
+    let mut words = vec![0; 8 * left.rows()];
+    left.mul_transposed(right, &mut words);
+    words
+}
+
+proptest! {
+    #![proptest_config(cases(48))]
+
+    #[test]
+    fn products_match_the_triple_loop(
+        strips in 1..=7usize,
+        columns in 1..=112usize,
+        a in words(56 * 112 + 1),
+        left in words(8 * 56 + 1),
+        right in words(8 * 112 + 1),
+    ) {
+        // Skipping a word takes the slices off their alignment.
+        let rows = 8 * strips;
+        let (a, left, right) = (&a[1..][..rows * columns], &left[1..][..8 * rows], &right[1..][..8 * columns]);
+        let streamed = Plain { columns, words: a };
+        let left_a = product(left, a, rows);
+        let expected = (product(a, right, columns), product(&left_a, right, columns), left_a);
+        for matrix in [&streamed as &dyn Matrix, &StoredMatrix::new(&streamed)] {
+            assert_on_each_backend(expected.clone(), || {
+                let left_a = matrix.left_mul(&Panel::from_rows(left));
+                let right = Panel::from_columns(right);
+                (mul_transposed(matrix, &right), mul_transposed(&left_a, &right), rows_of(&left_a))
+            });
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The twelve parameter sets.
+
+use latkex_core::hazmat::RawKem;
+use latkex_core::{CcaKem, Kem, StaticKem};
+
+use crate::frodokem::Prepared;
+use crate::generate::Generator;
+use crate::params::{FRODO_640, FRODO_976, FRODO_1344, Params};
+
+macro_rules! set {
+    ($type:ident, $name:literal, $level:ident, $generator:ident, salted: $salted:literal, $usage:literal, $security:literal) => {
+        #[doc = concat!($name, ", ", $usage, ".\n\nCore-SVP estimate: ", $security, ".")]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $type;
+
+        impl $type {
+            const PARAMS: &Params = &Params {
+                level: &$level,
+                generator: Generator::$generator,
+                salted: $salted,
+            };
+        }
+
+        impl Kem for $type {
+            const NAME: &str = $name;
+            const PUBLIC_KEY_SIZE: usize = $level.public_key_size();
+            const CIPHERTEXT_SIZE: usize = Self::PARAMS.ciphertext_size();
+            const SHARED_SECRET_SIZE: usize = $level.secret_size();
+        }
+
+        impl RawKem for $type {
+            const SECRET_KEY_SIZE: usize = $level.secret_key_size();
+            const SEED_SIZE: usize = Self::PARAMS.seed_size();
+            const COINS_SIZE: usize = Self::PARAMS.coins_size();
+            const HASHES_CIPHERTEXT: bool = true;
+            type Prepared = Prepared;
+
+            fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
+                Self::PARAMS.generate(seed, public, secret);
+            }
+
+            fn raw_prepare(public: &[u8]) -> Prepared {
+                Self::PARAMS.prepare(public)
+            }
+
+            fn raw_encapsulate(
+                public: &[u8],
+                prepared: Option<&Prepared>,
+                coins: &[u8],
+                ciphertext: &mut [u8],
+                shared: &mut [u8],
+            ) {
+                Self::PARAMS.encapsulate(public, prepared, coins, ciphertext, shared);
+            }
+
+            fn raw_decapsulate(
+                secret: &[u8],
+                prepared: Option<&Prepared>,
+                ciphertext: &[u8],
+                shared: &mut [u8],
+            ) {
+                Self::PARAMS.decapsulate(secret, prepared, ciphertext, shared);
+            }
+        }
+
+        impl CcaKem for $type {
+            fn raw_public_key(secret: &[u8], public: &mut [u8]) -> bool {
+                Self::PARAMS.public_key(secret, public)
+            }
+        }
+
+        latkex_core::__impl_rustcrypto!($type);
+    };
+}
+
+/// The FrodoKEM and the eFrodoKEM set for each generator.
+macro_rules! level {
+    ($level:ident, $security:literal; $($generator:ident: $salted:ident $name:literal, $ephemeral:ident $e_name:literal;)*) => {$(
+        set!($salted, $name, $level, $generator, salted: true,
+            "for keys that are used any number of times", $security);
+        impl StaticKem for $salted {}
+
+        set!($ephemeral, $e_name, $level, $generator, salted: false,
+            "for keys that receive fewer than 256 ciphertexts", $security);
+    )*};
+}
+
+level! { FRODO_640, "140 bits classical, 127 quantum";
+    Aes: FrodoKem640Aes "FrodoKEM-640-AES", EFrodoKem640Aes "eFrodoKEM-640-AES";
+    Shake: FrodoKem640Shake "FrodoKEM-640-SHAKE", EFrodoKem640Shake "eFrodoKEM-640-SHAKE";
+}
+
+level! { FRODO_976, "205 bits classical, 186 quantum";
+    Aes: FrodoKem976Aes "FrodoKEM-976-AES", EFrodoKem976Aes "eFrodoKEM-976-AES";
+    Shake: FrodoKem976Shake "FrodoKEM-976-SHAKE", EFrodoKem976Shake "eFrodoKEM-976-SHAKE";
+}
+
+level! { FRODO_1344, "270 bits classical, 245 quantum";
+    Aes: FrodoKem1344Aes "FrodoKEM-1344-AES", EFrodoKem1344Aes "eFrodoKEM-1344-AES";
+    Shake: FrodoKem1344Shake "FrodoKEM-1344-SHAKE", EFrodoKem1344Shake "eFrodoKEM-1344-SHAKE";
+}

@@ -1,0 +1,214 @@
+//! Where the generations differ: how they make â and their noise, and the 2015 encodings.
+
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use latkex_core::pack::Packing;
+use latkex_core::ring::{Ntt16, Poly16};
+use latkex_core::sample::{binomial_8, binomial_16, keep_below_vartime, weight_difference};
+use latkex_simd::keccak::Function;
+use latkex_simd::{LINE, Line, Simd, Tile, Vector, chacha20, dispatch};
+
+use super::exchange::{HINTS, Reconciling};
+use super::lattice::Generation;
+use super::{Q, SEED_SIZE, Seed};
+
+/// The largest multiple of q that fits 16 bits.
+const FIVE_Q: u16 = 5 * Q as u16;
+const LOW_14_BITS: i16 = 0x3fff;
+const WORDS: &Packing = &Packing::lsb_first(16);
+
+/// The protocol of the 2015 paper, as in the authors' release of 9 December.
+#[derive(Debug)]
+pub enum Paper2015 {}
+
+impl Generation for Paper2015 {
+    type Poly = Poly16<1024, Q, 7>;
+    type Ntt = Ntt16<1024, Q, 7>;
+    const PUBLIC_KEY_SIZE: usize = WORDS.size(1024);
+
+    fn expand_a(rho: &Seed, a: &mut [i16]) {
+        parse(rho, LOW_14_BITS, Q as u16, a);
+    }
+
+    /// ψ₁₂: each sample takes a word of its own, and a nibble from each byte of a shared one.
+    fn noise(sigma: &Seed, number: u8, noise: &mut [i16]) {
+        let mut random = [[0; LINE]; 48];
+        noise_stream(sigma, number, &mut random);
+        let (own, shared) = random.split_at(32);
+        dispatch!(
+            |simd| for (i, line) in noise.as_chunks_mut::<LINE>().0.iter_mut().enumerate() {
+                let nibbles = simd.splat(if i < shared.len() { 0x0f0f } else { !0x0f0f });
+                let four = weight_difference(simd, simd.load(&shared[i % shared.len()]) & nibbles);
+                (weight_difference(simd, simd.load(&own[i])) + four).store(line);
+            }
+        );
+    }
+
+    /// ρ travels in the top bits of the first 128 words.
+    fn encode_public(b: &mut [i16], rho: &Seed, public: &mut [u8]) {
+        let mut pieces = [0; 4 * SEED_SIZE];
+        HINTS.unpack(rho, &mut pieces);
+        encode_with_top_bits(b, &pieces, public);
+    }
+
+    fn decode_public(public: &[u8], b: &mut [i16]) -> Seed {
+        let (mut pieces, mut rho) = ([0; 4 * SEED_SIZE], [0; SEED_SIZE]);
+        decode_with_top_bits(public, b, &mut pieces);
+        HINTS.pack(&pieces, &mut rho);
+        rho
+    }
+}
+
+impl Reconciling for Paper2015 {
+    fn rho(drawn: &Seed) -> Seed {
+        *drawn
+    }
+
+    fn encode_reply(u: &mut [i16], hints: &[i16], reply: &mut [u8]) {
+        encode_with_top_bits(u, hints, reply);
+    }
+
+    fn decode_reply(reply: &[u8], u: &mut [i16], hints: &mut [i16]) {
+        decode_with_top_bits(reply, u, hints);
+    }
+}
+
+fn encode_with_top_bits(words: &mut [i16], tops: &[i16], bytes: &mut [u8]) {
+    for (word, top) in words.iter_mut().zip(tops) {
+        *word |= top << 14;
+    }
+    WORDS.pack(words, bytes);
+}
+
+fn decode_with_top_bits(bytes: &[u8], words: &mut [i16], tops: &mut [i16]) {
+    WORDS.unpack(bytes, words);
+    for (top, word) in tops.iter_mut().zip(&*words) {
+        *top = (word >> 14) & 3;
+    }
+    for word in words {
+        *word &= LOW_14_BITS;
+    }
+}
+
+/// The protocol of the USENIX 2016 paper.
+#[derive(Debug)]
+pub enum Usenix {}
+
+impl Generation for Usenix {
+    type Poly = Poly16<1024, Q, 7>;
+    type Ntt = Ntt16<1024, Q, 7>;
+
+    fn expand_a(rho: &Seed, a: &mut [i16]) {
+        parse(rho, !0, FIVE_Q, a);
+    }
+
+    fn noise(sigma: &Seed, number: u8, noise: &mut [i16]) {
+        let mut random = [Tile::zeroed(); 8];
+        noise_stream(sigma, number, cast_slice_mut(&mut random));
+        binomial_16(cast_slice(&random), noise);
+    }
+}
+
+impl Reconciling for Usenix {}
+
+fn noise_stream(sigma: &Seed, number: u8, random: &mut [Line]) {
+    chacha20(sigma, &[number, 0, 0, 0, 0, 0, 0, 0], random);
+}
+
+/// Fills `a` with those words of SHAKE128(`input`) that are below `bound` once masked.
+fn parse(input: &[u8], mask: i16, bound: u16, a: &mut [i16]) {
+    let mut stream = Function::Shake128.reader(&[input]);
+    let (mut words, mut kept) = ([0; 1024 + LINE], 0);
+    while kept < a.len() {
+        // The candidates are read into the place to which the survivors are then moved.
+        let start = kept;
+        let end = start + (a.len() - kept).next_multiple_of(LINE);
+        stream.squeeze(cast_slice_mut(&mut words[start..end]));
+        dispatch!(|simd| for at in (start..end).step_by(LINE) {
+            let candidates = load_at(simd, &words[at..]) & simd.splat(mask);
+            kept += keep_below_vartime(simd, candidates, bound, &mut words[kept..]);
+        });
+    }
+    a.copy_from_slice(&words[..a.len()]);
+}
+
+#[inline(always)]
+fn load_at<S: Simd>(simd: S, words: &[i16]) -> S::Line {
+    S::Line::load(simd, words)
+}
+
+/// Version 1.1 of the NIST submission. Each block of 64 coefficients has a stream of its own.
+#[derive(Debug)]
+pub enum Nist<const N: usize, const ROOT: i16> {}
+
+pub type Nist512 = Nist<512, 10968>;
+pub type Nist1024 = Nist<1024, 7>;
+
+const BLOCK: usize = 64;
+const BATCH: usize = Tile::ROWS * BLOCK;
+
+impl<const N: usize, const ROOT: i16> Generation for Nist<N, ROOT> {
+    type Poly = Poly16<N, Q, ROOT>;
+    type Ntt = Ntt16<N, Q, ROOT>;
+
+    fn expand_a(rho: &Seed, a: &mut [i16]) {
+        for (batch, a) in a.as_chunks_mut().0.iter_mut().enumerate() {
+            gen_a_batch(&numbered(rho, batch), a);
+        }
+    }
+
+    fn noise(sigma: &Seed, number: u8, noise: &mut [i16]) {
+        let mut prefix = [number; SEED_SIZE + 1];
+        prefix[..SEED_SIZE].copy_from_slice(sigma);
+        let mut random = [Tile::zeroed(); BLOCK / LINE];
+        for (batch, words) in noise.as_chunks_mut::<BATCH>().0.iter_mut().enumerate() {
+            let inputs = numbered::<{ SEED_SIZE + 2 }>(&prefix, batch);
+            Function::Shake256.hash_eight(&inputs, 2 * BLOCK, &mut random);
+            for (i, line) in words.as_chunks_mut().0.iter_mut().enumerate() {
+                *line = random[i % 2].0[i / 2];
+            }
+        }
+        binomial_8(noise);
+    }
+}
+
+/// `prefix` followed by each block number of a batch.
+#[inline(always)]
+fn numbered<const SIZE: usize>(prefix: &[u8], batch: usize) -> [[u8; SIZE]; Tile::ROWS] {
+    let mut inputs = [[0; SIZE]; Tile::ROWS];
+    for (block, input) in (batch * Tile::ROWS..).zip(&mut inputs) {
+        input[..SIZE - 1].copy_from_slice(prefix);
+        input[SIZE - 1] = block as u8;
+    }
+    inputs
+}
+
+fn gen_a_batch(inputs: &[[u8; SEED_SIZE + 1]; Tile::ROWS], a: &mut [i16; BATCH]) {
+    // One permutation gives 84 candidates, which are too few for about one block in ten million.
+    const CANDIDATES: usize = Function::Shake128.rate() / 2;
+    const LINES: usize = CANDIDATES.div_ceil(LINE);
+    /// Sets the words past the last candidate to 0xffff, which is rejected.
+    const BEYOND: [Line; LINES] = {
+        let (mut lines, mut at) = ([[0; LINE]; LINES], CANDIDATES);
+        while at < LINES * LINE {
+            lines[at / LINE][at % LINE] = !0;
+            at += 1;
+        }
+        lines
+    };
+
+    let mut candidates = [Tile::zeroed(); LINES];
+    Function::Shake128.hash_eight(inputs, 2 * CANDIDATES, &mut candidates);
+    // A block's spare survivors are overwritten by the next block's.
+    let mut words = [0; BATCH + LINE];
+    dispatch!(|simd| for (block, input) in inputs.iter().enumerate() {
+        let (words, mut kept) = (&mut words[block * BLOCK..], 0);
+        for (tile, beyond) in candidates.iter().zip(&BEYOND) {
+            let line = simd.load(&tile.0[block]) | simd.load(beyond);
+            kept += keep_below_vartime(simd, line, FIVE_Q, &mut words[kept..]);
+        }
+        if kept < BLOCK {
+            parse(input, !0, FIVE_Q, &mut words[..BLOCK]);
+        }
+    });
+    a.copy_from_slice(&words[..BATCH]);
+}

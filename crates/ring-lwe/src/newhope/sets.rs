@@ -1,0 +1,162 @@
+//! The parameter sets.
+
+use latkex_core::hazmat::RawKem;
+use latkex_core::{CcaKem, Error, Kem, StaticKem};
+
+use super::SEED_SIZE;
+use super::cached::CachesA;
+use super::exchange::{self, Reconciling};
+use super::generations::{Nist512, Nist1024, Paper2015, Usenix};
+use super::lattice::{self, Expanded, Generation};
+use super::nist::{cca, cpa};
+
+macro_rules! set {
+    (
+        $(#[$doc:meta])* $type:ident, $name:literal, $generation:ident;
+        ciphertext: $ciphertext:expr, secret: $secret:expr, draws: $draws:literal, cca: $cca:literal;
+        $prepared:ty, $generate:path, $encapsulate:path, $decapsulate:path
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $type;
+
+        impl Kem for $type {
+            const NAME: &str = $name;
+            const PUBLIC_KEY_SIZE: usize = $generation::PUBLIC_KEY_SIZE;
+            const CIPHERTEXT_SIZE: usize = $ciphertext;
+            const SHARED_SECRET_SIZE: usize = SEED_SIZE;
+        }
+
+        impl RawKem for $type {
+            const SECRET_KEY_SIZE: usize = $secret;
+            const SEED_SIZE: usize = $draws * SEED_SIZE;
+            const SEED_DRAWS: usize = $draws;
+            const COINS_SIZE: usize = SEED_SIZE;
+            const HASHES_CIPHERTEXT: bool = $cca;
+            type Prepared = $prepared;
+
+            fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
+                $generate(seed, public, secret);
+            }
+
+            fn raw_prepare(public: &[u8]) -> $prepared {
+                <$prepared>::new(public)
+            }
+
+            fn raw_encapsulate(
+                public: &[u8],
+                prepared: Option<&$prepared>,
+                coins: &[u8],
+                ciphertext: &mut [u8],
+                shared: &mut [u8],
+            ) {
+                $encapsulate(public, prepared, coins, ciphertext, shared);
+            }
+
+            fn raw_decapsulate(
+                secret: &[u8],
+                prepared: Option<&$prepared>,
+                ciphertext: &[u8],
+                shared: &mut [u8],
+            ) {
+                $decapsulate(secret, prepared, ciphertext, shared);
+            }
+
+            fn check_public_key(public: &[u8]) -> Result<(), Error> {
+                if lattice::is_canonical::<$generation>(public) {
+                    return Ok(());
+                }
+                Err(Error::CoefficientOutOfRange { scheme: $name, item: "public key" })
+            }
+        }
+    };
+}
+
+macro_rules! exchange_set {
+    ($(#[$doc:meta])* $type:ident, $name:literal, $g:ident) => {
+        set! {
+            $(#[$doc])* $type, $name, $g;
+            ciphertext: $g::REPLY_SIZE, secret: $g::PACKED_SIZE, draws: 2, cca: false;
+            Expanded<$g>, exchange::start::<$g>, exchange::respond, exchange::finish
+        }
+
+        impl CachesA for $type {
+            type Generation = $g;
+        }
+    };
+}
+
+macro_rules! cpa_set {
+    ($(#[$doc:meta])* $type:ident, $name:literal, $g:ident) => {
+        set! {
+            $(#[$doc])* $type, $name, $g;
+            ciphertext: cpa::ciphertext_size::<$g>(), secret: $g::PACKED_SIZE, draws: 1, cca: false;
+            Expanded<$g>, cpa::generate::<$g>, cpa::encapsulate, cpa::decapsulate
+        }
+
+        impl CachesA for $type {
+            type Generation = $g;
+        }
+    };
+}
+
+macro_rules! cca_set {
+    ($(#[$doc:meta])* $type:ident, $name:literal, $g:ident) => {
+        set! {
+            $(#[$doc])* $type, $name, $g;
+            ciphertext: cca::ciphertext_size::<$g>(), secret: cca::secret_key_size::<$g>(), draws: 2, cca: true;
+            cca::Prepared<$g>, cca::generate::<$g>, cca::encapsulate, cca::decapsulate
+        }
+
+        impl CcaKem for $type {
+            fn raw_public_key(secret: &[u8], public: &mut [u8]) -> bool {
+                cca::public_key::<$g>(secret, public)
+            }
+        }
+
+        impl StaticKem for $type {}
+        latkex_core::__impl_rustcrypto!($type);
+    };
+}
+
+exchange_set! {
+    /// NewHope-2015: the first paper's protocol, with ψ₁₂ noise and D̃₄ reconciliation. One-use keys.
+    ///
+    /// Core-SVP estimate: 271 bits classical, 246 quantum.
+    NewHope2015, "NewHope-2015", Paper2015
+}
+
+exchange_set! {
+    /// NewHope-USENIX: the 2016 paper's protocol, with ψ₁₆ noise. One-use keys.
+    ///
+    /// Core-SVP estimate: 281 bits classical, 255 quantum.
+    NewHopeUsenix, "NewHope-USENIX", Usenix
+}
+
+cpa_set! {
+    /// NewHope512-CPA, version 1.1 of the NIST submission. One-use keys.
+    ///
+    /// Core-SVP estimate: **112 bits** classical, 101 quantum.
+    NewHope512Cpa, "NewHope512-CPA", Nist512
+}
+
+cpa_set! {
+    /// NewHope1024-CPA, version 1.1 of the NIST submission. One-use keys.
+    ///
+    /// Core-SVP estimate: 257 bits classical, 233 quantum.
+    NewHope1024Cpa, "NewHope1024-CPA", Nist1024
+}
+
+cca_set! {
+    /// NewHope512-CCA, version 1.1 of the NIST submission. Earlier versions derive other keys.
+    ///
+    /// Core-SVP estimate: **112 bits** classical, 101 quantum.
+    NewHope512Cca, "NewHope512-CCA", Nist512
+}
+
+cca_set! {
+    /// NewHope1024-CCA, version 1.1 of the NIST submission. Earlier versions derive other keys.
+    ///
+    /// Core-SVP estimate: 257 bits classical, 233 quantum.
+    NewHope1024Cca, "NewHope1024-CCA", Nist1024
+}
