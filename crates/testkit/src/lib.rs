@@ -15,21 +15,26 @@ use rand::{SeedableRng, TryCryptoRng, TryRng};
 use shake::Shake256;
 use shake::digest::{ExtendableOutput, Update};
 
-/// The backends that this processor runs, portable first. Names the others on standard error.
+/// The backend that `LATKEX_EMULATED` names: the one for whose sake an emulator is running the tests.
+fn emulated() -> Option<Backend> {
+    let name = std::env::var("LATKEX_EMULATED").ok()?;
+    let named = Backend::ALL.iter().find(|backend| backend.name() == name);
+    Some(*named.expect("LATKEX_EMULATED must name a backend"))
+}
+
+/// The backends to test, slowest first: the emulated one, or else all that this processor runs.
+/// Names the others on standard error.
 pub fn backends() -> Vec<Backend> {
     static NOTICE: Once = Once::new();
-    let (available, skipped): (Vec<_>, Vec<_>) = Backend::ALL
+    let only = emulated();
+    let (tested, skipped): (Vec<_>, Vec<Backend>) = Backend::ALL
         .iter()
-        .partition(|backend| backend.is_available());
-    // Written directly, as the test harness hides what a passing test prints.
-    NOTICE.call_once(|| {
-        writeln!(
-            std::io::stderr(),
-            "skipping backends not available here: {skipped:?}"
-        )
-        .unwrap();
-    });
-    available
+        .partition(|&&backend| only.map_or(backend.is_available(), |only| backend == only));
+    notify(
+        &NOTICE,
+        &format!("testing the backends {tested:?}, skipping {skipped:?}"),
+    );
+    tested
 }
 
 /// Runs `test` with each available backend forced in turn.
@@ -128,4 +133,22 @@ pub fn vector_file(name: &str) -> String {
     let folder = std::env::var_os("LATKEX_VECTORS").expect("LATKEX_VECTORS must name a folder");
     let path = Path::new(&folder).join(name);
     std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// `0..count`, for a long loop. An emulator gets only every 101st number.
+pub fn sweep(count: usize) -> impl Iterator<Item = usize> {
+    static NOTICE: Once = Once::new();
+    let emulated = emulated().is_some();
+    if emulated {
+        notify(
+            &NOTICE,
+            "skipping most cases of long sweeps, as LATKEX_EMULATED is set",
+        );
+    }
+    (0..count).step_by(if emulated { 101 } else { 1 })
+}
+
+/// Writes to standard error directly, as the test harness hides what a passing test prints.
+fn notify(once: &Once, text: &str) {
+    once.call_once(|| writeln!(std::io::stderr().lock(), "{text}").unwrap());
 }

@@ -191,7 +191,7 @@ impl<const N: usize, const Q: i16, const ROOT: i16> Transform<N, Q, ROOT> {
         b: S::Line,
         twiddle: &Factors,
     ) -> (S::Line, S::Line) {
-        let a = if layer % LAYERS_PER_REDUCTION == 0 {
+        let a = if layer.is_multiple_of(LAYERS_PER_REDUCTION) {
             Field::<Q>::reduce(simd, a)
         } else {
             a

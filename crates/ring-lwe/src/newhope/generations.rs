@@ -183,7 +183,7 @@ fn numbered<const SIZE: usize>(prefix: &[u8], batch: usize) -> [[u8; SIZE]; Tile
 }
 
 fn gen_a_batch(inputs: &[[u8; SEED_SIZE + 1]; Tile::ROWS], a: &mut [i16; BATCH]) {
-    // One permutation gives 84 candidates, which are too few for about one block in ten million.
+    // One permutation gives 84 candidates, which are too few for one block in 29 million.
     const CANDIDATES: usize = Function::Shake128.rate() / 2;
     const LINES: usize = CANDIDATES.div_ceil(LINE);
     /// Sets the words past the last candidate to 0xffff, which is rejected.
@@ -211,4 +211,43 @@ fn gen_a_batch(inputs: &[[u8; SEED_SIZE + 1]; Tile::ROWS], a: &mut [i16; BATCH])
         }
     });
     a.copy_from_slice(&words[..BATCH]);
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use latkex_testkit::assert_on_each_backend;
+    use shake::Shake128;
+    use shake::digest::ExtendableOutput;
+
+    use super::*;
+
+    fn survivors(rho: &Seed, block: u8, permutations: usize) -> Vec<i16> {
+        let mut bytes = alloc::vec![0; 168 * permutations];
+        Shake128::digest_xof([&rho[..], &[block]].concat(), &mut bytes);
+        let words = bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|pair| u16::from_le_bytes(*pair));
+        words
+            .filter(|&word| word < 61445)
+            .map(|word| (word % 12289) as i16)
+            .collect()
+    }
+
+    #[test]
+    fn a_block_that_needs_a_second_permutation_gets_it() {
+        let mut rho = [0; SEED_SIZE];
+        rho[..4].copy_from_slice(&100_178_864_u32.to_le_bytes());
+        assert_eq!(survivors(&rho, 7, 1).len(), 62);
+
+        let expected = (0..16).flat_map(|block| survivors(&rho, block, 2).into_iter().take(64));
+        assert_on_each_backend(expected.collect::<Vec<_>>(), || {
+            let mut a = [0; 1024];
+            Nist1024::expand_a(&rho, &mut a);
+            a.iter().map(|word| word.rem_euclid(Q)).collect()
+        });
+    }
 }

@@ -92,7 +92,7 @@ mod tests {
     use alloc::vec::Vec;
     use core::array::from_fn;
 
-    use latkex_testkit::{assert_on_each_backend, rng};
+    use latkex_testkit::{assert_on_each_backend, rng, sweep};
     use rand::RngExt;
 
     use super::*;
@@ -146,7 +146,7 @@ mod tests {
     #[test]
     fn kernels_match_the_specification_across_every_boundary() {
         let mut rng = rng(1);
-        for round in 0..400 {
+        for round in sweep(400) {
             let extremes = [0, 1, 1536, 1537, 3072, 6144, 6145, 9216, 12288];
             let fixed: [i16; 4] = from_fn(|_| match round % 3 {
                 0 => extremes[rng.random_range(..extremes.len())],

@@ -47,7 +47,7 @@ impl Function {
         length: usize,
         output: &mut [Tile],
     ) {
-        assert!(length % 8 == 0 && length.div_ceil(8 * WORDS_PER_LINE) == output.len());
+        assert!(length.is_multiple_of(8) && length.div_ceil(8 * WORDS_PER_LINE) == output.len());
         crate::__with_backends!(
             simd,
             squeeze(simd, self.rate() / 8, inputs, length / 8, output)

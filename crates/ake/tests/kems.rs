@@ -1,0 +1,181 @@
+//! What every KEM promises through the shared key types.
+
+use kem::{Decapsulate, Encapsulate, KeyExport, TryKeyInit};
+use latkex_ake::X25519Hybrid;
+use latkex_core::{CcaKem, EphemeralSecret, Error, Kem, PublicKey, SecretKey, hazmat};
+use latkex_lwe_frodo::*;
+use latkex_ring_lwe::*;
+use latkex_testkit::{Replay, on_each_backend, rng};
+use rand::Rng;
+
+fn refuses_wrong_lengths<K: Kem, T>(
+    item: &'static str,
+    expected: usize,
+    parse: impl Fn(&[u8]) -> Result<T, Error>,
+) {
+    for actual in [0, 1, expected - 1, expected + 1, 10 * expected] {
+        let error = parse(&vec![0; actual]).err().unwrap();
+        assert_eq!(
+            error,
+            Error::Length {
+                scheme: K::NAME,
+                item,
+                expected,
+                actual
+            }
+        );
+        assert_eq!(
+            error.to_string(),
+            format!("{} {item} must be {expected} bytes, got {actual}", K::NAME)
+        );
+    }
+}
+
+fn check_kem<K: Kem>() {
+    let (secret, public) = EphemeralSecret::<K>::generate(&mut rng(1));
+    refuses_wrong_lengths::<K, _>("public key", K::PUBLIC_KEY_SIZE, PublicKey::<K>::from_bytes);
+    refuses_wrong_lengths::<K, _>("secret key", K::SECRET_KEY_SIZE, hazmat::import_secret::<K>);
+    refuses_wrong_lengths::<K, _>("seed", K::SEED_SIZE, hazmat::generate::<K>);
+    refuses_wrong_lengths::<K, _>("coins", K::COINS_SIZE, |coins| {
+        hazmat::encapsulate(&public, coins)
+    });
+    refuses_wrong_lengths::<K, _>("ciphertext", K::CIPHERTEXT_SIZE, |bytes| {
+        hazmat::decapsulate(&secret, bytes)
+    });
+
+    let (ciphertext, shared) = public.encapsulate(&mut rng(2));
+    let prepared = public.clone().into_prepared();
+    let mut noise = vec![0; K::CIPHERTEXT_SIZE];
+    rng(3).fill_bytes(&mut noise);
+    let rubbish = [noise, vec![0xff; K::CIPHERTEXT_SIZE]];
+    let answers = || {
+        rubbish
+            .each_ref()
+            .map(|bytes| hazmat::decapsulate(&secret, bytes).unwrap())
+    };
+    let first_answers = answers();
+    on_each_backend(|backend| {
+        let (again, key) = prepared.encapsulate(&mut rng(2));
+        assert!(again == ciphertext && key == shared, "on {backend}");
+        assert_eq!(answers(), first_answers, "on {backend}");
+    });
+
+    assert_eq!(
+        format!("{secret:?} {shared:?}"),
+        format!("EphemeralSecret<{}> SharedSecret", K::NAME)
+    );
+    assert_eq!(secret.decapsulate(&ciphertext).unwrap(), shared);
+}
+
+/// `public_key_at` is where the secret key holds its copy of the public one.
+fn check_reusable<K: CcaKem>(public_key_at: usize) {
+    check_kem::<K>();
+    let mut seed = vec![0; SecretKey::<K>::SEED_SIZE];
+    rng(4).fill_bytes(&mut seed);
+    let draws: Vec<_> = seed
+        .chunks(seed.len() / K::SEED_DRAWS)
+        .map(Vec::from)
+        .collect();
+    let secret = SecretKey::<K>::from_seed(&seed).unwrap();
+    assert_eq!(
+        SecretKey::<K>::generate(&mut Replay::new(draws)).as_bytes(),
+        secret.as_bytes()
+    );
+    assert_eq!(format!("{secret:?}"), format!("SecretKey<{}>", K::NAME));
+
+    refuses_wrong_lengths::<K, _>("secret key", K::SECRET_KEY_SIZE, SecretKey::<K>::from_bytes);
+    let mut damaged = secret.as_bytes().to_vec();
+    damaged[public_key_at + 100] ^= 1;
+    let inconsistent = Error::InconsistentSecretKey { scheme: K::NAME };
+    assert_eq!(
+        SecretKey::<K>::from_bytes(&damaged).err(),
+        Some(inconsistent)
+    );
+
+    let shared_key = SecretKey::<K>::from_bytes(secret.as_bytes())
+        .unwrap()
+        .into_prepared();
+    assert_eq!(shared_key.public_key(), secret.public_key());
+    std::thread::scope(|scope| {
+        for thread in 0..2 {
+            let (secret, shared_key) = (&secret, &shared_key);
+            scope.spawn(move || {
+                let (ciphertext, sent) = secret.public_key().encapsulate(&mut rng(thread));
+                assert_eq!(shared_key.decapsulate(&ciphertext).unwrap(), sent);
+            });
+        }
+    });
+}
+
+/// Code that knows only RustCrypto's traits gets what the inherent methods give.
+fn check_rustcrypto<K>()
+where
+    K: CcaKem + kem::Kem<DecapsulationKey: Decapsulate + KeyExport + TryKeyInit>,
+{
+    let (secret, public) = K::generate_keypair_from_rng(&mut rng(5));
+    let (ciphertext, sent) = public.encapsulate_with_rng(&mut rng(6));
+    let imported = K::DecapsulationKey::new(&secret.to_bytes()).unwrap();
+    assert_eq!(imported.decapsulate(&ciphertext), sent);
+    assert_eq!(
+        K::EncapsulationKey::new(&public.to_bytes()).unwrap(),
+        public
+    );
+
+    let inherent = SecretKey::<K>::generate(&mut rng(5));
+    assert_eq!(inherent.as_bytes(), &secret.to_bytes()[..]);
+    assert_eq!(
+        inherent.decapsulate(&ciphertext).unwrap().as_bytes(),
+        &sent[..]
+    );
+}
+
+#[test]
+fn one_use_kems() {
+    check_kem::<NewHope2015>();
+    check_kem::<NewHopeUsenix>();
+    check_kem::<NewHope512Cpa>();
+    check_kem::<NewHope1024Cpa>();
+    check_kem::<X25519Hybrid<NewHope1024Cpa>>();
+}
+
+#[test]
+fn reusable_kems() {
+    check_reusable::<NewHope512Cca>(896);
+    check_reusable::<NewHope1024Cca>(1792);
+    check_reusable::<FrodoKem640Shake>(16);
+    check_reusable::<EFrodoKem1344Aes>(32);
+    check_reusable::<X25519Hybrid<FrodoKem976Aes>>(24);
+}
+
+#[test]
+fn rustcrypto_traits() {
+    check_rustcrypto::<NewHope1024Cca>();
+    check_rustcrypto::<FrodoKem640Aes>();
+}
+
+#[test]
+fn a_hybrid_key_with_a_damaged_scalar_is_refused() {
+    type Key = SecretKey<X25519Hybrid<NewHope1024Cca>>;
+    let mut bytes = Key::generate(&mut rng(7)).as_bytes().to_vec();
+    bytes[3680 + 10] ^= 1;
+    let inconsistent = Error::InconsistentSecretKey {
+        scheme: "X25519-NewHope1024-CCA",
+    };
+    assert_eq!(Key::from_bytes(&bytes).err(), Some(inconsistent));
+}
+
+/// Includes the bit that X25519 ignores, and a low bit that NewHope's decryption would correct.
+#[test]
+fn changing_either_half_of_a_hybrid_ciphertext_changes_the_secret() {
+    let (secret, public) = EphemeralSecret::<X25519Hybrid<NewHope1024Cpa>>::generate(&mut rng(8));
+    let (ciphertext, shared) = public.encapsulate(&mut rng(9));
+    for (at, mask) in [(0, 0x01), (1792, 0x01), (2176, 0x01), (2207, 0x80)] {
+        let mut altered = ciphertext.clone();
+        altered[at] ^= mask;
+        assert_ne!(
+            hazmat::decapsulate(&secret, &altered).unwrap(),
+            shared,
+            "byte {at}"
+        );
+    }
+}

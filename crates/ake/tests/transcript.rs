@@ -1,0 +1,150 @@
+//! The wire format. A model written from `docs/handshake.md`, on the `frodo-kem` and `shake` crates,
+//! must give the same bytes; and pinned digests keep later releases to them.
+
+use frodo_kem::Algorithm::{self, EphemeralFrodoKem976Aes, FrodoKem976Aes};
+use latkex_ake::fsxy::*;
+use latkex_testkit::{Replay, assert_on_each_backend, shake256};
+use x25519_dalek::{X25519_BASEPOINT_BYTES, x25519};
+
+const CONTEXT: &[u8] = b"context";
+/// The draws for Alice's and Bob's identities, then for their sides of the handshake.
+const DRAWS: [[u8; 32]; 4] = [[1; 32], [2; 32], [3; 32], [4; 32]];
+
+/// The three messages, the key and the channel binding.
+type Transcript = [Vec<u8>; 5];
+
+fn transcript<S: Suite>() -> Transcript {
+    let rng = &mut Replay::new(DRAWS.map(Vec::from));
+    let (alice, bob) = (Identity::<S>::generate(rng), Identity::generate(rng));
+    let (initiator, first) = Initiator::start(&alice, bob.public(), CONTEXT, rng).unwrap();
+    let look_up = |_: &_| Some(alice.public().clone());
+    let (responder, second) = Responder::respond(&bob, look_up, CONTEXT, &first, rng).unwrap();
+    let (_, third) = initiator.finish(&second).unwrap();
+    let session = responder.finish(&third).unwrap();
+    [
+        first,
+        second,
+        third,
+        session.key().to_vec(),
+        session.channel_binding().to_vec(),
+    ]
+}
+
+fn xof(name: &str, label: &str, fields: &[&[u8]], length: usize) -> Vec<u8> {
+    let mut input = Vec::new();
+    for field in [
+        &[b"latkex-ake-v1", name.as_bytes(), label.as_bytes()],
+        fields,
+    ]
+    .concat()
+    {
+        input.extend((field.len() as u32).to_le_bytes());
+        input.extend(field);
+    }
+    shake256(&[&input], length)
+}
+
+struct Hybrid {
+    name: &'static str,
+    lattice: Algorithm,
+    seed_size: usize,
+    coins_size: usize,
+}
+
+impl Hybrid {
+    /// The public and the secret key.
+    fn generate(&self, seed: &[u8]) -> (Vec<u8>, Vec<u8>) {
+        let mut seed = xof(self.name, "hybrid-seed", &[seed], self.seed_size + 32);
+        let scalar = seed.split_off(self.seed_size).try_into().unwrap();
+        let (public, secret) = self.lattice.generate_keypair(&mut Replay::new([seed]));
+        let point = x25519(scalar, X25519_BASEPOINT_BYTES);
+        (
+            [public.value(), &point].concat(),
+            [secret.value(), &scalar, &point].concat(),
+        )
+    }
+
+    /// The ciphertext and the shared secret.
+    fn encapsulate(&self, public: &[u8], coins: &[u8]) -> (Vec<u8>, Vec<u8>) {
+        let mut coins = xof(self.name, "hybrid-coins", &[coins], self.coins_size + 32);
+        let scalar = coins.split_off(self.coins_size).try_into().unwrap();
+        let (public, recipient) = public.split_last_chunk().unwrap();
+        let public = self.lattice.encryption_key_from_bytes(public).unwrap();
+        let (ciphertext, lattice) = self
+            .lattice
+            .encapsulate(&public, &coins[..24], &coins[24..])
+            .unwrap();
+        let sender = x25519(scalar, X25519_BASEPOINT_BYTES);
+        let fields = [
+            lattice.value(),
+            &x25519(scalar, *recipient),
+            &sender,
+            recipient,
+        ];
+        (
+            [ciphertext.value(), &sender].concat(),
+            xof(self.name, "hybrid-secret", &fields, 32),
+        )
+    }
+}
+
+fn model() -> Transcript {
+    let name = "FSXY-X25519-FrodoKEM-976-AES";
+    let h = |label: &str, fields: &[&[u8]]| xof(name, label, fields, 32);
+    let fixed = Hybrid {
+        name: "X25519-FrodoKEM-976-AES",
+        lattice: FrodoKem976Aes,
+        seed_size: 88,
+        coins_size: 72,
+    };
+    let fresh = Hybrid {
+        name: "X25519-eFrodoKEM-976-AES",
+        lattice: EphemeralFrodoKem976Aes,
+        seed_size: 64,
+        coins_size: 24,
+    };
+    let ((pk_s, sk_s), (pk_r, sk_r)) = (fixed.generate(&DRAWS[0]), fixed.generate(&DRAWS[1]));
+    let (id_s, id_r) = (h("fingerprint", &[&pk_s]), h("fingerprint", &[&pk_r]));
+
+    let situation = h("opening", &[CONTEXT, &id_r, &[]]);
+    let seed = h(
+        "coins",
+        &[&DRAWS[2], &h("static-secret", &[&sk_s]), &situation],
+    );
+    let (c_s, k_s) = fixed.encapsulate(&pk_r, &h("coins-S", &[&seed]));
+    let (pk_t, _) = fresh.generate(&h("seed-T", &[&seed]));
+    let first = [&[1, 28], name.as_bytes(), &id_s, &c_s, &pk_t].concat();
+
+    let opening = h("opening", &[CONTEXT, &id_r, &first]);
+    let seed = h(
+        "coins",
+        &[&DRAWS[3], &h("static-secret", &[&sk_r]), &opening],
+    );
+    let (c_r, k_r) = fixed.encapsulate(&pk_s, &h("coins-R", &[&seed]));
+    let (c_t, k_t) = fresh.encapsulate(&pk_t, &h("coins-T", &[&seed]));
+    let secret = h("secret", &[&k_s, &k_r, &k_t, &opening, &c_r, &c_t]);
+    let [tag, third, key, binding] = ["confirm-R", "confirm-S", "session-key", "channel-binding"]
+        .map(|label| h(label, &[&secret]));
+    [first, [c_r, c_t, tag].concat(), third, key, binding]
+}
+
+#[test]
+fn the_default_suite_matches_the_model() {
+    assert_on_each_backend(model(), transcript::<X25519FrodoKem976Aes>);
+}
+
+fn check_pinned<S: Suite>(digest: &str) {
+    assert_on_each_backend(digest.to_owned(), || {
+        hex::encode(shake256(&[&transcript::<S>().concat()], 32))
+    });
+}
+
+#[test]
+fn transcripts_do_not_change() {
+    check_pinned::<X25519FrodoKem976Aes>(
+        "6e62597bdb21f51cac60152afabbf001783762ae145fe5f68f270c6e63a62ea3",
+    );
+    check_pinned::<X25519NewHope1024>(
+        "8c2d968571f5a2a926564c60abd95b9650fd7fcecbc4f2df3aedf002f21b1976",
+    );
+}

@@ -1,0 +1,224 @@
+//! The program as its users run it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+
+use latkex_testkit::backends;
+use serde_json::{Value, json};
+
+struct Ended {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+fn spawn(arguments: &str) -> Child {
+    Command::new(env!("CARGO_BIN_EXE_latkex"))
+        .args(arguments.split_whitespace())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap()
+}
+
+fn end(mut child: Child, input: &str) -> Ended {
+    // The program may refuse its input before it has read all of it.
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let output = child.wait_with_output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ended {
+        status: output.status.code().unwrap(),
+        out,
+        err,
+    }
+}
+
+fn run(arguments: &str) -> String {
+    let ended = end(spawn(arguments), "");
+    assert_eq!(ended.status, 0, "{}", ended.err);
+    ended.out
+}
+
+fn assert_fails(arguments: &str, input: &str, status: i32, cause: &str) {
+    let ended = end(spawn(arguments), input);
+    assert_eq!((ended.status, &ended.out[..]), (status, ""), "{arguments}");
+    assert!(ended.err.contains(cause), "{arguments}: {}", ended.err);
+}
+
+fn listed() -> Vec<Value> {
+    serde_json::from_str(&run("list --json")).unwrap()
+}
+
+#[test]
+fn the_demo_takes_the_default_suite_and_the_fastest_backend() {
+    let out = run("demo");
+    let fastest = backends().pop().unwrap();
+    assert!(out.starts_with(&format!(
+        "suite      FSXY-X25519-FrodoKEM-976-AES\nbackend    {fastest}\n"
+    )));
+    for part in [
+        "31550 bytes",
+        "31632 bytes",
+        "Alice authenticated Bob",
+        "the same 256-bit key",
+    ] {
+        assert!(out.contains(part), "{out}");
+    }
+}
+
+#[test]
+fn the_demo_takes_any_suite_and_backend_in_any_case() {
+    let out = run("demo --suite fsxy-x25519-newhope1024 --backend PORTABLE");
+    assert!(out.starts_with("suite      FSXY-X25519-NewHope1024\nbackend    portable\n"));
+    assert!(out.contains("the same 256-bit key"));
+}
+
+#[test]
+fn the_list_has_the_specifications_sizes() {
+    let (entries, text) = (listed(), run("list"));
+    assert_eq!(entries.len(), 24);
+    assert!(
+        entries
+            .iter()
+            .all(|entry| text.contains(entry["name"].as_str().unwrap()))
+    );
+    for (name, sizes) in [
+        ("NewHope-2015", [2048, 2048, 32]),
+        ("NewHope-USENIX", [1824, 2048, 32]),
+        ("NewHope512-CPA", [928, 1088, 32]),
+        ("NewHope1024-CCA", [1824, 2208, 32]),
+        ("FrodoKEM-640-SHAKE", [9616, 9752, 16]),
+        ("eFrodoKEM-1344-AES", [21520, 21632, 32]),
+    ] {
+        let entry = entries.iter().find(|entry| entry["name"] == name).unwrap();
+        assert_eq!(
+            json!([
+                entry["public_key"],
+                entry["ciphertext"],
+                entry["shared_secret"]
+            ]),
+            json!(sizes)
+        );
+    }
+}
+
+#[test]
+fn speed_reports_each_operation_as_a_line_of_json() {
+    let out = run("--backend portable speed x25519-newhope1024 --json");
+    let mut reported = Vec::new();
+    for line in out
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap())
+    {
+        assert_eq!(
+            (&line["peer"], &line["backend"]),
+            (&json!("latkex"), &json!("portable"))
+        );
+        assert!(
+            line["ns"].is_u64()
+                && line["scheme"]
+                    .as_str()
+                    .unwrap()
+                    .contains("X25519-NewHope1024")
+        );
+        reported.push(line["op"].as_str().unwrap().to_owned());
+    }
+    let expected = "keygen encaps decaps encaps-prepared decaps-prepared keygen encaps decaps initiator responder";
+    assert_eq!(reported.join(" "), expected);
+}
+
+#[test]
+fn kat_takes_a_count_and_entropy() {
+    let default = run("kat newhope1024-cpa --count 2");
+    assert_eq!(default.matches("count = ").count(), 2);
+    assert!(default.starts_with("# NewHope1024-CPAKEM\n\ncount = 0\nseed = 061550234D158C5E"));
+    let with = |entropy: &[u8]| {
+        run(&format!(
+            "kat NewHope1024-CPA --count 2 --entropy {}",
+            hex::encode(entropy)
+        ))
+    };
+    assert_eq!(with(&Vec::from_iter(0..48)), default);
+    assert_ne!(with(&[7; 48]), default);
+}
+
+/// Two programs talk, and `carry` rewrites the lines between them.
+fn exchange(scheme: &str, carry: impl Fn(&str) -> String) {
+    let mut initiator = spawn(&format!("exchange {scheme} --role initiator"));
+    let mut initiator_lines = BufReader::new(initiator.stdout.take().unwrap()).lines();
+    let first = initiator_lines.next().unwrap().unwrap();
+
+    let responder = end(
+        spawn(&format!("exchange {scheme} --role responder")),
+        &carry(&first),
+    );
+    let [reply, key] = responder.out.lines().collect::<Vec<_>>()[..] else {
+        panic!("{scheme}: {}", responder.err);
+    };
+    assert_eq!(
+        (end(initiator, &carry(reply)).status, responder.status),
+        (0, 0)
+    );
+    assert_eq!(
+        initiator_lines.map(Result::unwrap).collect::<Vec<_>>(),
+        [key]
+    );
+    assert_eq!(
+        responder.err.contains("below 128"),
+        scheme.starts_with("NewHope512")
+    );
+}
+
+#[test]
+fn every_kem_exchanges_a_key() {
+    for entry in listed().iter().filter(|entry| entry["kind"] == "kem") {
+        exchange(entry["name"].as_str().unwrap(), |line| format!("{line}\n"));
+    }
+}
+
+#[test]
+fn exchange_reads_lines_as_people_save_them() {
+    exchange("NewHope-USENIX", |line| {
+        format!("\u{feff}\r\n\r\n  {} \r\n", line.to_uppercase())
+    });
+    exchange("NewHope-USENIX", str::to_owned);
+}
+
+#[test]
+fn bad_input_fails_with_its_cause() {
+    let responder = "exchange NewHope-USENIX --role responder";
+    assert_fails(responder, "\n", 1, "the input ended");
+    assert_fails(responder, "00ff\n", 1, "must be 1824 bytes, got 2");
+    assert_fails(responder, "00fg\n", 1, "not hex");
+    assert_fails(responder, &"ff".repeat(1824), 1, "not below the modulus");
+    assert_fails(responder, &"0".repeat(2 << 20), 1, "within 1048576 bytes");
+
+    let foreign = if cfg!(target_arch = "aarch64") {
+        "avx2"
+    } else {
+        "neon"
+    };
+    assert_fails(
+        &format!("list --backend {foreign}"),
+        "",
+        1,
+        "backend is not available",
+    );
+}
+
+#[test]
+fn wrong_usage_exits_with_2() {
+    assert_fails("", "", 2, "Usage");
+    assert_fails("kat Kyber", "", 2, "no KEM has this name");
+    assert_fails("kat NewHope512-CCA --entropy 00", "", 2, "96 hex digits");
+    assert_fails(
+        "demo --suite NewHope-2015",
+        "",
+        2,
+        "FSXY-X25519-NewHope1024",
+    );
+    assert_fails("speed kyber", "", 2, "no name contains this");
+    assert_fails("exchange NewHope-2015", "", 2, "--role");
+    assert_fails("list --backend sse9", "", 2, "avx512");
+}

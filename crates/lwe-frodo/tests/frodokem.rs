@@ -1,0 +1,177 @@
+//! Each of the twelve sets against the `frodo-kem` crate and the designers' software.
+
+use frodo_kem::Algorithm;
+use latkex_core::CcaKem;
+use latkex_lwe_frodo::*;
+use latkex_testkit::{
+    assert_on_each_backend, on_each_backend, rng, shake256, sweep, unhex, vector_file,
+};
+use shake::Shake128;
+use shake::digest::ExtendableOutput;
+
+fn interoperates<K: CcaKem>(peer: Algorithm) {
+    let rng = &mut rng(1);
+    on_each_backend(|_| {
+        let ours = SecretKey::<K>::generate(rng);
+        let public = peer
+            .encryption_key_from_bytes(ours.public_key().as_bytes())
+            .unwrap();
+        let (ciphertext, sent) = peer.encapsulate_with_rng(&public, rng).unwrap();
+        assert_eq!(
+            ours.decapsulate(ciphertext.value()).unwrap().as_bytes(),
+            sent.value()
+        );
+
+        let (public, theirs) = peer.generate_keypair(rng);
+        let (ciphertext, sent) = PublicKey::<K>::from_bytes(public.value())
+            .unwrap()
+            .encapsulate(rng);
+        let (received, _) = peer
+            .decapsulate(&theirs, &peer.ciphertext_from_bytes(&ciphertext).unwrap())
+            .unwrap();
+        assert_eq!(received.value(), sent.as_bytes());
+
+        let imported = SecretKey::<K>::from_bytes(theirs.value()).unwrap();
+        assert_eq!(imported.decapsulate(&ciphertext).unwrap(), sent);
+    });
+}
+
+/// H(ct ‖ s).
+fn rejection_secret<K: CcaKem>(secret: &SecretKey<K>, ciphertext: &[u8]) -> Vec<u8> {
+    let input = [ciphertext, &secret.as_bytes()[..K::SHARED_SECRET_SIZE]].concat();
+    if K::SHARED_SECRET_SIZE > 16 {
+        return shake256(&[&input], K::SHARED_SECRET_SIZE);
+    }
+    let mut output = vec![0; 16];
+    Shake128::digest_xof(input, &mut output);
+    output
+}
+
+/// Changes each of the first and last 16 bits of c1, c2 and the salt, and one bit of each of c2's
+/// entries: high ones change the decoded message and low ones do not. Then bits all over c1.
+fn rejects_exactly<K: CcaKem>(n: usize) {
+    let c1_end = 8 * (K::PUBLIC_KEY_SIZE - 16);
+    let d = c1_end / (8 * n);
+    let (c2_end, end) = (c1_end + 64 * d, 8 * K::CIPHERTEXT_SIZE);
+    let mut bits = Vec::new();
+    for (start, end) in [(0, c1_end), (c1_end, c2_end), (c2_end, end)] {
+        if start < end {
+            bits.extend((start..start + 16).chain(end - 16..end));
+        }
+    }
+    bits.extend((0..64).map(|entry| c1_end + entry * d + entry % d));
+    bits.extend((0..c1_end).step_by(2039));
+
+    let secret = SecretKey::<K>::generate(&mut rng(2));
+    let prepared = SecretKey::<K>::from_bytes(secret.as_bytes())
+        .unwrap()
+        .into_prepared();
+    let (ciphertext, _) = secret.public_key().encapsulate(&mut rng(3));
+    for case in sweep(bits.len()) {
+        let mut altered = ciphertext.clone();
+        altered[bits[case] / 8] ^= 0x80 >> (bits[case] % 8);
+        // Both kinds of key compare alike, and the prepared one is far quicker.
+        let key = if case % 16 == 0 { &secret } else { &prepared };
+        assert_on_each_backend(rejection_secret(&secret, &altered), || {
+            key.decapsulate(&altered).unwrap().as_bytes().to_vec()
+        });
+    }
+}
+
+fn stays_within_256_kib<K: CcaKem>() {
+    let rng = &mut rng(4);
+    let secret = SecretKey::<K>::generate(rng);
+    let (ciphertext, _) = secret.public_key().encapsulate(rng);
+    for usage in [
+        allocation_counter::measure(|| drop(SecretKey::<K>::generate(rng))),
+        allocation_counter::measure(|| drop(secret.public_key().encapsulate(rng))),
+        allocation_counter::measure(|| drop(secret.decapsulate(&ciphertext))),
+    ] {
+        assert!(
+            (1..=256 << 10).contains(&usage.bytes_max),
+            "{} bytes",
+            usage.bytes_max
+        );
+    }
+}
+
+fn prepares_in<K: CcaKem>(tenths_of_a_megabyte: u64) {
+    let secret = SecretKey::<K>::generate(&mut rng(5));
+    let usage = allocation_counter::measure(|| drop(secret.into_prepared()));
+    assert_eq!((usage.bytes_max + 50_000) / 100_000, tenths_of_a_megabyte);
+}
+
+fn matches_the_designers<K: CcaKem>() {
+    let entry = vector_file(&format!("frodo/kem/{}.count0.rsp", K::NAME));
+    let field = |name| {
+        unhex(
+            entry
+                .lines()
+                .find_map(|line| line.strip_prefix(name))
+                .unwrap(),
+        )
+    };
+    let secret = SecretKey::<K>::from_bytes(&field("sk = ")).unwrap();
+    let decapsulate =
+        |ciphertext: &[u8]| secret.decapsulate(ciphertext).unwrap().as_bytes().to_vec();
+    assert_eq!(secret.public_key().as_bytes(), field("pk = "));
+    assert_on_each_backend(field("ss = "), || decapsulate(&field("ct = ")));
+
+    let mut checked = 0;
+    for line in vector_file("frodo/kem/rejection.txt").lines() {
+        if let [set, offset, mask, expected] = line.split(' ').collect::<Vec<_>>()[..]
+            && set == K::NAME
+        {
+            let mut ciphertext = field("ct = ");
+            ciphertext[offset.parse::<usize>().unwrap()] ^= unhex(mask)[0];
+            assert_on_each_backend(unhex(expected), || decapsulate(&ciphertext));
+            checked += 1;
+        }
+    }
+    assert_eq!(checked, 8);
+}
+
+macro_rules! sets {
+    ($($module:ident: $set:ident, $peer:ident, $n:literal, $prepared:literal;)*) => {$(
+        mod $module {
+            use super::*;
+
+            #[test]
+            fn interoperates_both_ways() {
+                interoperates::<$set>(Algorithm::$peer);
+            }
+
+            #[test]
+            fn a_changed_bit_gives_exactly_the_rejection_secret() {
+                rejects_exactly::<$set>($n);
+            }
+
+            #[test]
+            fn takes_the_documented_heap() {
+                stays_within_256_kib::<$set>();
+                prepares_in::<$set>($prepared);
+            }
+
+            #[test]
+            #[ignore = "needs the folder that LATKEX_VECTORS names"]
+            fn accepts_and_rejects_as_the_designers_do() {
+                matches_the_designers::<$set>();
+            }
+        }
+    )*};
+}
+
+sets! {
+    frodo_640_aes: FrodoKem640Aes, FrodoKem640Aes, 640, 8;
+    frodo_976_aes: FrodoKem976Aes, FrodoKem976Aes, 976, 20;
+    frodo_1344_aes: FrodoKem1344Aes, FrodoKem1344Aes, 1344, 36;
+    frodo_640_shake: FrodoKem640Shake, FrodoKem640Shake, 640, 8;
+    frodo_976_shake: FrodoKem976Shake, FrodoKem976Shake, 976, 20;
+    frodo_1344_shake: FrodoKem1344Shake, FrodoKem1344Shake, 1344, 36;
+    efrodo_640_aes: EFrodoKem640Aes, EphemeralFrodoKem640Aes, 640, 8;
+    efrodo_976_aes: EFrodoKem976Aes, EphemeralFrodoKem976Aes, 976, 20;
+    efrodo_1344_aes: EFrodoKem1344Aes, EphemeralFrodoKem1344Aes, 1344, 36;
+    efrodo_640_shake: EFrodoKem640Shake, EphemeralFrodoKem640Shake, 640, 8;
+    efrodo_976_shake: EFrodoKem976Shake, EphemeralFrodoKem976Shake, 976, 20;
+    efrodo_1344_shake: EFrodoKem1344Shake, EphemeralFrodoKem1344Shake, 1344, 36;
+}
