@@ -11,6 +11,7 @@ use crate::Fingerprint;
 #[non_exhaustive]
 pub enum Error {
     /// A message has the wrong length.
+    #[non_exhaustive]
     Length {
         /// Which message, counting from 1.
         message: u8,
@@ -22,6 +23,7 @@ pub enum Error {
     /// The first message starts with this unknown version number.
     UnknownVersion(u8),
     /// The initiator uses another suite.
+    #[non_exhaustive]
     WrongSuite {
         /// The responder's suite.
         expected: &'static str,

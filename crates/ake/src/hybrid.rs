@@ -19,9 +19,11 @@ const CURVE_SIZE: usize = 32;
 /// ```
 /// use latkex_ake::{SecretKey, X25519Hybrid};
 /// use latkex_lwe_frodo::FrodoKem976Aes;
+/// use rand::{rand_core::UnwrapErr, rngs::SysRng};
 ///
-/// let secret = SecretKey::<X25519Hybrid<FrodoKem976Aes>>::generate(&mut rand::rng());
-/// let (ciphertext, sent) = secret.public_key().encapsulate(&mut rand::rng());
+/// let mut rng = UnwrapErr(SysRng);
+/// let secret = SecretKey::<X25519Hybrid<FrodoKem976Aes>>::generate(&mut rng);
+/// let (ciphertext, sent) = secret.public_key().encapsulate(&mut rng);
 /// assert_eq!(secret.decapsulate(&ciphertext)?, sent);
 /// # Ok::<(), latkex_lwe_frodo::Error>(())
 /// ```
@@ -102,6 +104,7 @@ impl<K: Kem> RawKem for X25519Hybrid<K> {
     const SEED_SIZE: usize = DIGEST_SIZE;
     const COINS_SIZE: usize = DIGEST_SIZE;
     const HASHES_CIPHERTEXT: bool = true;
+    const STACK_DEPTH: usize = K::STACK_DEPTH + (8 << 10);
     type Prepared = K::Prepared;
 
     fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
@@ -159,11 +162,10 @@ impl<K: Kem> RawKem for X25519Hybrid<K> {
 }
 
 impl<K: CcaKem> CcaKem for X25519Hybrid<K> {
-    fn raw_public_key(secret: &[u8], public: &mut [u8]) -> bool {
-        let (secret, scalar, stored_point) = Self::split_secret_key(secret);
+    fn raw_public_key(secret: &[u8], public: &mut [u8]) {
         let (public, point) = public.split_at_mut(K::PUBLIC_KEY_SIZE);
-        point.copy_from_slice(Point::from(&scalar).as_bytes());
-        K::raw_public_key(secret, public) && point == stored_point
+        K::raw_public_key(&secret[..K::SECRET_KEY_SIZE], public);
+        point.copy_from_slice(&secret[K::SECRET_KEY_SIZE + CURVE_SIZE..]);
     }
 }
 

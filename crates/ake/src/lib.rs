@@ -3,8 +3,9 @@
 //!
 //! ```
 //! use latkex_ake::fsxy::{Identity, Initiator, Responder, X25519FrodoKem976Aes};
+//! use rand::{rand_core::UnwrapErr, rngs::SysRng};
 //!
-//! let mut rng = rand::rng();
+//! let mut rng = UnwrapErr(SysRng);
 //! let alice = Identity::<X25519FrodoKem976Aes>::generate(&mut rng);
 //! let bob = Identity::generate(&mut rng);
 //! let known = |id: &_| (id == alice.public().fingerprint()).then(|| alice.public().clone());

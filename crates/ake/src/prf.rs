@@ -1,13 +1,18 @@
 //! The hash, PRF and MAC: SHAKE256 over length-prefixed fields. A sponge has no length extension,
 //! so with a secret among the fields it serves as all three.
 
-use latkex_core::secret::{SecretBuffer, equal};
+use latkex_core::secret::{SecretBuffer, equal, wipe_stack_after};
 use latkex_simd::keccak::{Function, Hasher, Reader};
 
 use crate::Error;
 
 pub(crate) const DIGEST_SIZE: usize = 32;
 pub(crate) type Digest = [u8; DIGEST_SIZE];
+
+/// Runs a step that hashes secrets, and wipes its stack. The KEMs that it calls wipe their own.
+pub(crate) fn wiping<T>(step: impl FnOnce() -> T) -> T {
+    wipe_stack_after(12 << 10, step)
+}
 
 const PROTOCOL: &str = "latkex-ake-v1";
 

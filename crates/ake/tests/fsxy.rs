@@ -94,6 +94,8 @@ fn agrees<S: Suite>(sizes: [usize; 3]) {
             (alices.key(), alices.channel_binding()),
             (bobs.key(), bobs.channel_binding())
         );
+        assert_eq!(alices.sending_key(), bobs.receiving_key());
+        assert_eq!(alices.receiving_key(), bobs.sending_key());
         assert_eq!(alices.peer(), parties.bob.public().fingerprint());
         assert_eq!(bobs.peer(), parties.alice.public().fingerprint());
         assert_eq!(
@@ -175,14 +177,7 @@ fn refuses_wrong_lengths<S: Suite>() {
     for (message, expected) in (1..).zip(message_sizes::<S>()) {
         for actual in [0, 1, 5, expected - 1, expected + 1, 10 * expected] {
             let error = parties.spoil(message.into(), |bytes| bytes.resize(actual, 0));
-            assert_eq!(
-                error,
-                Error::Length {
-                    message,
-                    expected,
-                    actual
-                }
-            );
+            assert!(matches!(error, Error::Length { message: number, .. } if number == message));
             assert!(
                 error
                     .to_string()

@@ -15,15 +15,7 @@ fn refuses_wrong_lengths<K: Kem, T>(
 ) {
     for actual in [0, 1, expected - 1, expected + 1, 10 * expected] {
         let error = parse(&vec![0; actual]).err().unwrap();
-        assert_eq!(
-            error,
-            Error::Length {
-                scheme: K::NAME,
-                item,
-                expected,
-                actual
-            }
-        );
+        assert!(matches!(error, Error::Length { .. }));
         assert_eq!(
             error.to_string(),
             format!("{} {item} must be {expected} bytes, got {actual}", K::NAME)
@@ -67,8 +59,7 @@ fn check_kem<K: Kem>() {
     assert_eq!(secret.decapsulate(&ciphertext).unwrap(), shared);
 }
 
-/// `public_key_at` is where the secret key holds its copy of the public one.
-fn check_reusable<K: CcaKem>(public_key_at: usize) {
+fn check_reusable<K: CcaKem>() {
     check_kem::<K>();
     let mut seed = vec![0; SecretKey::<K>::SEED_SIZE];
     rng(4).fill_bytes(&mut seed);
@@ -84,13 +75,22 @@ fn check_reusable<K: CcaKem>(public_key_at: usize) {
     assert_eq!(format!("{secret:?}"), format!("SecretKey<{}>", K::NAME));
 
     refuses_wrong_lengths::<K, _>("secret key", K::SECRET_KEY_SIZE, SecretKey::<K>::from_bytes);
-    let mut damaged = secret.as_bytes().to_vec();
-    damaged[public_key_at + 100] ^= 1;
-    let inconsistent = Error::InconsistentSecretKey { scheme: K::NAME };
-    assert_eq!(
-        SecretKey::<K>::from_bytes(&damaged).err(),
-        Some(inconsistent)
-    );
+    // These fall in the lattice secret, the public key, and the key's hash or the X25519 scalar.
+    for at in [
+        100,
+        K::SECRET_KEY_SIZE / 3,
+        K::SECRET_KEY_SIZE * 2 / 3,
+        K::SECRET_KEY_SIZE - 40,
+    ] {
+        let mut damaged = secret.as_bytes().to_vec();
+        damaged[at] ^= 2;
+        let inconsistent = Error::InconsistentSecretKey { scheme: K::NAME };
+        assert_eq!(
+            SecretKey::<K>::from_bytes(&damaged).err(),
+            Some(inconsistent),
+            "byte {at}"
+        );
+    }
 
     let shared_key = SecretKey::<K>::from_bytes(secret.as_bytes())
         .unwrap()
@@ -140,28 +140,17 @@ fn one_use_kems() {
 
 #[test]
 fn reusable_kems() {
-    check_reusable::<NewHope512Cca>(896);
-    check_reusable::<NewHope1024Cca>(1792);
-    check_reusable::<FrodoKem640Shake>(16);
-    check_reusable::<EFrodoKem1344Aes>(32);
-    check_reusable::<X25519Hybrid<FrodoKem976Aes>>(24);
+    check_reusable::<NewHope512Cca>();
+    check_reusable::<NewHope1024Cca>();
+    check_reusable::<FrodoKem640Shake>();
+    check_reusable::<EFrodoKem1344Aes>();
+    check_reusable::<X25519Hybrid<FrodoKem976Aes>>();
 }
 
 #[test]
 fn rustcrypto_traits() {
     check_rustcrypto::<NewHope1024Cca>();
     check_rustcrypto::<FrodoKem640Aes>();
-}
-
-#[test]
-fn a_hybrid_key_with_a_damaged_scalar_is_refused() {
-    type Key = SecretKey<X25519Hybrid<NewHope1024Cca>>;
-    let mut bytes = Key::generate(&mut rng(7)).as_bytes().to_vec();
-    bytes[3680 + 10] ^= 1;
-    let inconsistent = Error::InconsistentSecretKey {
-        scheme: "X25519-NewHope1024-CCA",
-    };
-    assert_eq!(Key::from_bytes(&bytes).err(), Some(inconsistent));
 }
 
 /// Includes the bit that X25519 ignores, and a low bit that NewHope's decryption would correct.

@@ -7,7 +7,8 @@ use std::hint::black_box;
 use std::os::unix::fs::FileExt;
 
 use latkex_ake::X25519Hybrid;
-use latkex_core::{EphemeralSecret, Kem};
+use latkex_ake::fsxy::*;
+use latkex_core::{Backend, EphemeralSecret, Kem, SecretKey};
 use latkex_lwe_frodo::*;
 use latkex_ring_lwe::*;
 use latkex_testkit::{on_each_backend, rng};
@@ -36,18 +37,20 @@ fn residue<T>(operation: impl FnOnce() -> T) -> (T, usize) {
     (result, region.iter().filter(|&&byte| byte != 0).count())
 }
 
+fn assert_clean(name: &str, backend: Backend, left: &[usize]) {
+    assert!(
+        left.iter().all(|&bytes| bytes <= HARMLESS),
+        "{name} on {backend} left {left:?}"
+    );
+}
+
 fn check<K: Kem>() {
     on_each_backend(|backend| {
         let rng = &mut rng(1);
         let ((secret, public), keygen) = residue(|| EphemeralSecret::<K>::generate(rng));
         let ((ciphertext, _), encaps) = residue(|| public.encapsulate(rng));
         let (_, decaps) = residue(|| secret.decapsulate(&ciphertext));
-        let left = [keygen, encaps, decaps];
-        assert!(
-            left.iter().all(|&bytes| bytes <= HARMLESS),
-            "{} on {backend} left {left:?}",
-            K::NAME
-        );
+        assert_clean(K::NAME, backend, &[keygen, encaps, decaps]);
     });
 }
 
@@ -64,9 +67,37 @@ fn the_probe_sees_what_is_left() {
 fn kems_wipe_the_stack() {
     check::<NewHope2015>();
     check::<NewHopeUsenix>();
+    check::<NewHope512Cpa>();
     check::<NewHope512Cca>();
+    check::<NewHope1024Cpa>();
+    check::<NewHope1024Cca>();
+    check::<FrodoKem640Aes>();
     check::<X25519Hybrid<NewHope1024Cpa>>();
     check::<X25519Hybrid<NewHope1024Cca>>();
     check::<FrodoKem640Shake>();
     check::<X25519Hybrid<FrodoKem976Aes>>();
+}
+
+fn check_handshake<S: Suite>() {
+    let rng = &mut rng(2);
+    let bob = Identity::<S>::generate(rng);
+    let stored = SecretKey::<S::Static>::generate(rng);
+    on_each_backend(|backend| {
+        let (key, import) = residue(|| SecretKey::from_bytes(stored.as_bytes()).unwrap());
+        let (alice, load) = residue(|| Identity::<S>::new(key));
+        let look_up = |_: &_| Some(alice.public().clone());
+        let ((initiator, first), one) =
+            residue(|| Initiator::start(&alice, bob.public(), b"", rng).unwrap());
+        let ((responder, second), two) =
+            residue(|| Responder::respond(&bob, look_up, b"", &first, rng).unwrap());
+        let ((_, third), three) = residue(|| initiator.finish(&second).unwrap());
+        let (_, four) = residue(|| responder.finish(&third).unwrap());
+        assert_clean(S::NAME, backend, &[import, load, one, two, three, four]);
+    });
+}
+
+#[test]
+fn handshakes_wipe_the_stack() {
+    check_handshake::<X25519FrodoKem976Aes>();
+    check_handshake::<X25519NewHope1024>();
 }

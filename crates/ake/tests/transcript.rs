@@ -10,8 +10,8 @@ const CONTEXT: &[u8] = b"context";
 /// The draws for Alice's and Bob's identities, then for their sides of the handshake.
 const DRAWS: [[u8; 32]; 4] = [[1; 32], [2; 32], [3; 32], [4; 32]];
 
-/// The three messages, the key and the channel binding.
-type Transcript = [Vec<u8>; 5];
+/// The three messages, then the responder's three keys and channel binding together.
+type Transcript = [Vec<u8>; 4];
 
 fn transcript<S: Suite>() -> Transcript {
     let rng = &mut Replay::new(DRAWS.map(Vec::from));
@@ -21,13 +21,13 @@ fn transcript<S: Suite>() -> Transcript {
     let (responder, second) = Responder::respond(&bob, look_up, CONTEXT, &first, rng).unwrap();
     let (_, third) = initiator.finish(&second).unwrap();
     let session = responder.finish(&third).unwrap();
-    [
-        first,
-        second,
-        third,
-        session.key().to_vec(),
-        session.channel_binding().to_vec(),
-    ]
+    let outputs = [
+        session.key(),
+        session.receiving_key(),
+        session.sending_key(),
+        session.channel_binding(),
+    ];
+    [first, second, third, outputs.map(|bytes| *bytes).concat()]
 }
 
 fn xof(name: &str, label: &str, fields: &[&[u8]], length: usize) -> Vec<u8> {
@@ -123,9 +123,14 @@ fn model() -> Transcript {
     let (c_r, k_r) = fixed.encapsulate(&pk_s, &h("coins-R", &[&seed]));
     let (c_t, k_t) = fresh.encapsulate(&pk_t, &h("coins-T", &[&seed]));
     let secret = h("secret", &[&k_s, &k_r, &k_t, &opening, &c_r, &c_t]);
-    let [tag, third, key, binding] = ["confirm-R", "confirm-S", "session-key", "channel-binding"]
-        .map(|label| h(label, &[&secret]));
-    [first, [c_r, c_t, tag].concat(), third, key, binding]
+    let derive = |label| h(label, &[&secret]);
+    let outputs = ["session-key", "S-to-R", "R-to-S", "channel-binding"].map(derive);
+    [
+        first,
+        [c_r, c_t, derive("confirm-R")].concat(),
+        derive("confirm-S"),
+        outputs.concat(),
+    ]
 }
 
 #[test]
@@ -142,9 +147,9 @@ fn check_pinned<S: Suite>(digest: &str) {
 #[test]
 fn transcripts_do_not_change() {
     check_pinned::<X25519FrodoKem976Aes>(
-        "6e62597bdb21f51cac60152afabbf001783762ae145fe5f68f270c6e63a62ea3",
+        "5e2c8360ee35d8e5226b968af501df4abf86f702520716735f62c484b0cd02df",
     );
     check_pinned::<X25519NewHope1024>(
-        "8c2d968571f5a2a926564c60abd95b9650fd7fcecbc4f2df3aedf002f21b1976",
+        "c800ea52ecde1303002e834dcca8287d861e0a9cc1083257ea6549ea2d86e94a",
     );
 }

@@ -9,6 +9,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use latkex_ake::Session;
 use latkex_ake::fsxy::{Identity, Initiator, PublicIdentity, Responder, Suite, message_sizes};
 use latkex_core::Backend;
+use rand::rand_core::UnwrapErr;
+use rand::rngs::SysRng;
 
 use crate::speed::add_time;
 
@@ -16,8 +18,8 @@ const CONTEXT: &[u8] = b"latkex demo";
 const PATIENCE: Duration = Duration::from_secs(30);
 
 pub fn run<S: Suite>(out: &mut dyn Write) -> Result<()> {
-    let alice = Identity::<S>::generate(&mut rand::rng());
-    let bob = Identity::<S>::generate(&mut rand::rng());
+    let alice = Identity::<S>::generate(&mut UnwrapErr(SysRng));
+    let bob = Identity::<S>::generate(&mut UnwrapErr(SysRng));
     let listener =
         TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen on loopback")?;
     let address = listener.local_addr()?;
@@ -85,7 +87,7 @@ fn initiate<S: Suite>(
 ) -> Result<Outcome> {
     let mut computing = Duration::ZERO;
     let (initiator, first) = add_time(&mut computing, || {
-        Initiator::start(own, peer, CONTEXT, &mut rand::rng())
+        Initiator::start(own, peer, CONTEXT, &mut UnwrapErr(SysRng))
     })?;
     link.send(&first)?;
     let second = link.receive(message_sizes::<S>()[1])?;
@@ -107,7 +109,7 @@ fn respond<S: Suite>(
     let first = link.receive(message_sizes::<S>()[0])?;
     let look_up = |claimed: &_| (claimed == known.fingerprint()).then(|| known.clone());
     let (responder, second) = add_time(&mut computing, || {
-        Responder::respond(own, look_up, CONTEXT, &first, &mut rand::rng())
+        Responder::respond(own, look_up, CONTEXT, &first, &mut UnwrapErr(SysRng))
     })?;
     link.send(&second)?;
     let third = link.receive(message_sizes::<S>()[2])?;

@@ -5,6 +5,8 @@ use std::io::{BufRead, Read, Write};
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use latkex_core::{EphemeralSecret, Kem, PublicKey};
+use rand::rand_core::UnwrapErr;
+use rand::rngs::SysRng;
 
 /// The most that is read for one message, blank lines included. The longest takes 43,392 digits.
 const INPUT_LIMIT: u64 = 1 << 20;
@@ -20,13 +22,14 @@ pub enum Role {
 pub fn run<K: Kem>(role: Role, input: &mut dyn BufRead, out: &mut dyn Write) -> Result<()> {
     let key = match role {
         Role::Initiator => {
-            let (secret, public) = EphemeralSecret::<K>::generate(&mut rand::rng());
+            let (secret, public) = EphemeralSecret::<K>::generate(&mut UnwrapErr(SysRng));
             send(public.as_bytes(), out)?;
             secret.decapsulate(&receive(input).context("cannot read the responder's reply")?)?
         }
         Role::Responder => {
             let message = receive(input).context("cannot read the initiator's message")?;
-            let (reply, key) = PublicKey::<K>::from_bytes(&message)?.encapsulate(&mut rand::rng());
+            let (reply, key) =
+                PublicKey::<K>::from_bytes(&message)?.encapsulate(&mut UnwrapErr(SysRng));
             send(&reply, out)?;
             key
         }

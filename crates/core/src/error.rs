@@ -8,6 +8,7 @@ use core::fmt;
 #[non_exhaustive]
 pub enum Error {
     /// The bytes have the wrong length.
+    #[non_exhaustive]
     Length {
         /// The scheme's name.
         scheme: &'static str,
@@ -25,7 +26,7 @@ pub enum Error {
         /// What the bytes were given as.
         item: &'static str,
     },
-    /// The public key inside a secret key does not fit the rest of it.
+    /// A secret key fails to decapsulate what is sent to the public key inside it.
     InconsistentSecretKey {
         /// The scheme's name.
         scheme: &'static str,
@@ -52,7 +53,7 @@ impl fmt::Display for Error {
             Self::InconsistentSecretKey { scheme } => {
                 write!(
                     f,
-                    "{scheme} secret key is damaged: its public part does not fit the rest"
+                    "{scheme} secret key is damaged: it does not fit its own public key"
                 )
             }
         }

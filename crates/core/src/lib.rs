@@ -3,17 +3,21 @@
 //! Applications use the key types: [`EphemeralSecret`] for one exchange, [`SecretKey`] for many,
 //! [`PublicKey`] and [`SharedSecret`]. The scheme crates re-export them and show them in use.
 //!
-//! The modules are for writing schemes. Their functions take sizes from the scheme's parameters,
-//! never from outside, and panic on sizes that do not fit together.
+//! # Building blocks
+//!
+//! [`ring`], [`matrix`], [`sample`], [`pack`] and [`secret`] serve latkex's own scheme crates, which
+//! depend on this exact version. They follow the kernels and **may change in any release**. Their
+//! functions take sizes from a scheme's parameters, never from outside, and panic on sizes that do
+//! not fit together.
 //!
 //! ```
 //! use latkex_core::ring::{NttImage, Poly16, Polynomial, RingElement};
 //!
 //! // In Z_12289[X]/(X^1024 + 1), the square of X^512 is -1.
 //! type Poly = Poly16<1024, 12289, 7>;
-//! let mut x = Poly::zero();
+//! let mut x = Poly::ZERO;
 //! x.words_mut()[512] = 1;
-//! let mut square = <Poly as Polynomial>::Ntt::zero();
+//! let mut square = <Poly as Polynomial>::Ntt::ZERO;
 //! square.set_ntt(&x);
 //! square.mul_assign(&square.clone());
 //! x.set_inverse_ntt(&square);

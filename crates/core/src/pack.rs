@@ -11,9 +11,9 @@ use crate::{lines, lines_mut};
 type Shuffle = [u8; 16];
 const ZERO_BYTE: u8 = 0x80;
 const GROUPS: usize = LINE / 8;
-/// A group is read or written as 16 bytes whatever its width, so the last lines go through a buffer
-/// of this size.
-const TAIL: usize = 16 * GROUPS;
+/// A line is read or written within this many bytes, whatever its width, which spares the kernels
+/// their bounds checks. The last lines have less room than that, and go through a buffer.
+const WINDOW: usize = 16 * GROUPS;
 
 /// A width and a bit order. Make it a constant, so that its tables are built at compile time.
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ impl Packing {
         let blank = [ZERO_BYTE; 16];
         let mut this = Self {
             bits,
-            buffered_lines: (16 - bits).div_ceil(GROUPS * bits),
+            buffered_lines: (WINDOW - 1) / (GROUPS * bits),
             up: [0; 8],
             down: [0; 8],
             gather_first: blank,
@@ -103,7 +103,7 @@ impl Packing {
         let direct = self.direct_lines(words.len(), bytes.len());
         let (body, tail) = lines(words).split_at(direct);
         let tail_start = self.size(direct * LINE);
-        let mut buffer = [0; TAIL];
+        let mut buffer = [0; 2 * WINDOW];
         self.pack_lines(body, bytes);
         self.pack_lines(tail, &mut buffer);
         bytes[tail_start..].copy_from_slice(&buffer[..self.size(tail.len() * LINE)]);
@@ -117,13 +117,13 @@ impl Packing {
         let direct = self.direct_lines(words.len(), bytes.len());
         let (body, tail) = lines_mut(words).split_at_mut(direct);
         let tail_bytes = &bytes[self.size(direct * LINE)..];
-        let mut buffer = [0; TAIL];
+        let mut buffer = [0; 2 * WINDOW];
         buffer[..tail_bytes.len()].copy_from_slice(tail_bytes);
         self.unpack_lines(bytes, body);
         self.unpack_lines(&buffer, tail);
     }
 
-    /// How many lines have room for the 16 bytes of their last group.
+    /// How many lines have room for their window.
     fn direct_lines(&self, words: usize, bytes: usize) -> usize {
         assert_eq!(bytes, self.size(words));
         (words / LINE).saturating_sub(self.buffered_lines)
@@ -144,6 +144,7 @@ impl Packing {
         lines: &[Line],
         bytes: &mut [u8],
     ) {
+        let bits = self.bits.min(16);
         let (mask, up) = (self.mask(simd), in_each_group(simd, &self.up));
         let scatter_third = in_each_group(simd, &self.scatter_third);
         let mut scatter_low = [scatter_third; PASSES];
@@ -156,7 +157,7 @@ impl Packing {
             for scatter in &scatter_low {
                 packed = packed | (words * up).shuffle_bytes(*scatter);
             }
-            packed.store_groups(&mut bytes[i * GROUPS * self.bits..], self.bits);
+            packed.store_groups(&mut bytes[i * GROUPS * bits..][..WINDOW], bits);
         }
     }
 
@@ -166,11 +167,12 @@ impl Packing {
 
     #[inline(always)]
     fn unpack_with<S: Simd>(&self, simd: S, bytes: &[u8], lines: &mut [Line]) {
+        let bits = self.bits.min(16);
         let (mask, down) = (self.mask(simd), in_each_group(simd, &self.down));
         let gather_first = in_each_group(simd, &self.gather_first);
         let gather_rest = in_each_group(simd, &self.gather_rest);
         for (i, line) in lines.iter_mut().enumerate() {
-            let packed = S::Line::load_groups(simd, &bytes[i * GROUPS * self.bits..], self.bits);
+            let packed = S::Line::load_groups(simd, &bytes[i * GROUPS * bits..][..WINDOW], bits);
             let first = (packed.shuffle_bytes(gather_first) * down).shr_unsigned(8);
             let rest = packed.shuffle_bytes(gather_rest) * down;
             ((first | rest) & mask).store(line);

@@ -1,6 +1,6 @@
 //! Distributions from uniformly random words.
 
-use latkex_simd::{Line, Simd, Vector, dispatch};
+use latkex_simd::{Line, Simd, Tile, Vector, dispatch};
 
 use crate::{lines, lines_mut};
 
@@ -11,14 +11,20 @@ pub fn weight_difference<S: Simd>(simd: S, random: S::Line) -> S::Line {
     (weights & simd.splat(0xff)) - weights.shr_unsigned(8)
 }
 
-/// Replaces each word by a sample of the centred binomial distribution ψ₈.
+/// Samples the centred binomial distribution ψ₈ from each word of eight streams, stream after stream.
 ///
 /// # Panics
-/// Unless the words are a multiple of 32.
-pub fn binomial_8(words: &mut [i16]) {
-    dispatch!(|simd| for line in lines_mut(words) {
-        weight_difference(simd, simd.load(line)).store(line);
-    });
+/// Unless there are as many samples as random words.
+pub fn binomial_8<const TILES: usize>(random: &[Tile; TILES], samples: &mut [i16]) {
+    let lines = lines_mut(samples);
+    assert_eq!(lines.len(), TILES * Tile::ROWS);
+    dispatch!(
+        |simd| for (stream, lines) in lines.chunks_exact_mut(TILES).enumerate() {
+            for (line, tile) in lines.iter_mut().zip(random) {
+                weight_difference(simd, simd.load(&tile.0[stream])).store(line);
+            }
+        }
+    );
 }
 
 /// Samples ψ₁₆: the weight of one random word less that of the next.

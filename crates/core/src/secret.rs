@@ -6,6 +6,7 @@ use core::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
+use zeroize::zeroize_stack;
 
 /// A heap buffer that is wiped on drop and hidden from `Debug`. Moving it leaves no copy behind.
 pub struct SecretBuffer<T: Pod = u8>(Box<[T]>);
@@ -73,17 +74,21 @@ pub fn reject_unless(accept: Choice, key: &mut [u8], rejection: &[u8]) {
     }
 }
 
-/// Runs `operation`, then overwrites the stack that it used: its local copies of secrets and the
-/// registers that its kernels spilled. An unoptimised build's frames reach deeper than this.
-pub fn wipe_stack_after<T>(operation: impl FnOnce() -> T) -> T {
-    const DEPTH: usize = 24 * 1024;
-
+/// Runs `operation`, then overwrites the `depth` bytes of stack, up to 40 KiB, that it used: its
+/// local copies of secrets and the registers that its kernels spilled.
+#[inline]
+pub fn wipe_stack_after<T>(depth: usize, operation: impl FnOnce() -> T) -> T {
     #[inline(never)]
     fn in_own_frame<T>(operation: impl FnOnce() -> T) -> T {
         operation()
     }
 
     let result = in_own_frame(operation);
-    zeroize::zeroize_stack::<DEPTH>();
+    match depth.div_ceil(1 << 10) {
+        ..=12 => zeroize_stack::<{ 12 << 10 }>(),
+        13..=24 => zeroize_stack::<{ 24 << 10 }>(),
+        25..=32 => zeroize_stack::<{ 32 << 10 }>(),
+        _ => zeroize_stack::<{ 40 << 10 }>(),
+    }
     result
 }

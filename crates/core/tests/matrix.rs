@@ -1,6 +1,6 @@
 //! The matrix products against the triple loop, on every backend.
 
-use latkex_core::matrix::{Matrix, Panel, StoredMatrix};
+use latkex_core::matrix::{AesMatrix, Matrix, Panel, StoredMatrix};
 use latkex_simd::Tile;
 use latkex_testkit::{assert_on_each_backend, cases, words};
 use proptest::prelude::*;
@@ -80,5 +80,17 @@ proptest! {
                 (mul_transposed(matrix, &right), mul_transposed(&left_a, &right), rows_of(&left_a))
             });
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(32))]
+
+    /// The products that generate the matrix as they go, against those on its stored strips.
+    #[test]
+    fn aes_products_match_the_stored_matrix(seed: [u8; 16], strips in 1..=20usize, factor in words(8 * 160)) {
+        let (matrix, factor) = (AesMatrix::new(&seed, 8 * strips), Panel::from_rows(&factor[..64 * strips]));
+        let both = |matrix: &dyn Matrix| (mul_transposed(matrix, &factor), rows_of(&matrix.left_mul(&factor)));
+        assert_on_each_backend(both(&StoredMatrix::new(&matrix)), || both(&matrix));
     }
 }

@@ -9,7 +9,7 @@ type Poly512 = Poly16<512, 12289, 10968>;
 type Poly1024 = Poly16<1024, 12289, 7>;
 
 fn element<E: RingElement<Word = i16>>(words: &[i16]) -> E {
-    let mut element = E::zero();
+    let mut element = E::ZERO;
     element.words_mut()[..words.len()].copy_from_slice(words);
     element
 }
@@ -20,19 +20,19 @@ fn residues<E: RingElement<Word = i16>>(mut element: E) -> Vec<i64> {
 }
 
 fn ntt<P: Polynomial<Word = i16>>(words: &[i16]) -> P::Ntt {
-    let mut image = P::Ntt::zero();
+    let mut image = P::Ntt::ZERO;
     image.set_ntt(&element(words));
     image
 }
 
 fn ntt_reversed<P: Polynomial<Word = i16>>(words: &[i16]) -> P::Ntt {
-    let mut image = P::Ntt::zero();
+    let mut image = P::Ntt::ZERO;
     image.set_ntt_bit_reversed(&element(words));
     image
 }
 
 fn inverse<P: Polynomial<Word = i16>>(image: &P::Ntt) -> Vec<i64> {
-    let mut polynomial = P::zero();
+    let mut polynomial = P::ZERO;
     polynomial.set_inverse_ntt(image);
     residues(polynomial)
 }

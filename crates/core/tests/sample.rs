@@ -1,7 +1,7 @@
 //! The samplers against their definitions on every 16-bit input, on every backend.
 
 use latkex_core::sample::{binomial_8, binomial_16, from_table, keep_below_vartime};
-use latkex_simd::{Simd, dispatch};
+use latkex_simd::{Simd, Tile, dispatch};
 use latkex_testkit::assert_on_each_backend;
 
 /// Every word, and a line more so that no kernel's unrolling divides the length.
@@ -27,7 +27,19 @@ fn binomial_8_is_a_difference_of_byte_weights() {
     let expected = all_words()
         .into_iter()
         .map(|x| weight(x & 0xff) - weight(x & !0xff));
-    assert_on_each_backend(expected.collect(), || sampled(binomial_8));
+    assert_on_each_backend(expected.collect(), || {
+        sampled(|words| {
+            for words in words.chunks_mut(512) {
+                let mut samples = [0; 512];
+                samples[..words.len()].copy_from_slice(words);
+                let lines = samples.as_chunks().0;
+                let random =
+                    [0, 1].map(|half| Tile(std::array::from_fn(|stream| lines[2 * stream + half])));
+                binomial_8(&random, &mut samples);
+                words.copy_from_slice(&samples[..words.len()]);
+            }
+        })
+    });
 }
 
 #[test]

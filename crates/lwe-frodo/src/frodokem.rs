@@ -2,12 +2,14 @@
 //!
 //! Secrets on the heap are in buffers that wipe themselves. The key types wipe the stack.
 
+use alloc::boxed::Box;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 use latkex_core::matrix::{Matrix, Panel, StoredMatrix};
 use latkex_core::secret::{SecretBuffer, equal, reject_unless};
 use latkex_simd::keccak::Hasher;
 
-use crate::generate::{Generated, SEED_A_SIZE};
+use crate::generate::SEED_A_SIZE;
 use crate::noise::Noise;
 use crate::params::{Level, MAX_SECRET_SIZE, MESSAGE_ENTRIES, Params};
 
@@ -63,7 +65,7 @@ impl Params {
 
     pub fn prepare(&self, pk: &[u8]) -> Prepared {
         Prepared {
-            a: StoredMatrix::new(&self.matrix_a(pk)),
+            a: StoredMatrix::new(&*self.matrix_a(pk)),
             pkh: self.level.hash_public_key(pk),
         }
     }
@@ -117,11 +119,8 @@ impl Params {
         hasher.finish().squeeze(ss);
     }
 
-    /// Copies pk out of sk, and checks it against pkh.
-    pub fn public_key(&self, sk: &[u8], pk: &mut [u8]) -> bool {
-        let fields = self.level.split_secret_key(sk);
-        pk.copy_from_slice(fields.pk);
-        self.level.hash_public_key(pk).starts_with(fields.pkh)
+    pub fn public_key<'a>(&self, sk: &'a [u8]) -> &'a [u8] {
+        self.level.split_secret_key(sk).pk
     }
 
     /// Writes c1 ‖ c2. Returns k, and a hash that has absorbed them, or `received` in their place.
@@ -169,14 +168,9 @@ impl Params {
     }
 
     /// A, from the seed with which `pk` starts.
-    fn matrix_a(&self, pk: &[u8]) -> Generated {
-        let mut seed = [0; SEED_A_SIZE];
-        seed.copy_from_slice(&pk[..SEED_A_SIZE]);
-        Generated {
-            generator: self.generator,
-            n: self.level.n,
-            seed,
-        }
+    fn matrix_a(&self, pk: &[u8]) -> Box<dyn Matrix> {
+        let seed = pk.first_chunk().expect("the key types check every length");
+        self.generator.matrix(seed, self.level.n)
     }
 }
 

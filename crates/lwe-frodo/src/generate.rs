@@ -1,27 +1,36 @@
-//! The public matrix A, expanded from its seed a strip at a time.
+//! The public matrix A, expanded from its seed a few rows at a time.
 
-use latkex_core::matrix::{Matrix, STRIP_ROWS};
+use alloc::boxed::Box;
+
+use latkex_core::matrix::{AesMatrix, Matrix, STRIP_ROWS};
 use latkex_simd::keccak::Function;
-use latkex_simd::{AesGrid, LINE, Tile};
+use latkex_simd::{LINE, Tile};
 
 pub(crate) const SEED_A_SIZE: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Generator {
-    /// Eight entries from row i and column j are AES-128(seed, i ‖ j ‖ 0).
     Aes,
-    /// Row i is SHAKE128(i ‖ seed).
     Shake,
 }
 
-/// The n×n matrix Gen(seed). Its entries are left unreduced, since q divides 2¹⁶.
-pub(crate) struct Generated {
-    pub generator: Generator,
-    pub n: usize,
-    pub seed: [u8; SEED_A_SIZE],
+impl Generator {
+    /// The n×n matrix Gen(seed). Its entries are left unreduced, since q divides 2¹⁶.
+    pub fn matrix(self, seed: &[u8; SEED_A_SIZE], n: usize) -> Box<dyn Matrix> {
+        match self {
+            Self::Aes => Box::new(AesMatrix::new(seed, n)),
+            Self::Shake => Box::new(ShakeMatrix { seed: *seed, n }),
+        }
+    }
 }
 
-impl Matrix for Generated {
+/// Row i is SHAKE128(i ‖ seed). Every n is a multiple of 16.
+struct ShakeMatrix {
+    seed: [u8; SEED_A_SIZE],
+    n: usize,
+}
+
+impl Matrix for ShakeMatrix {
     fn rows(&self) -> usize {
         self.n
     }
@@ -31,27 +40,17 @@ impl Matrix for Generated {
     }
 
     fn for_each_strip(&self, visit: &mut dyn FnMut(&[Tile])) {
-        let mut strip = alloc::vec![Tile::default(); self.n.div_ceil(LINE)];
-        let first_rows = (0..self.n).step_by(STRIP_ROWS);
-        match self.generator {
-            Generator::Aes => {
-                let grid = AesGrid::new(&self.seed, strip.len());
-                for first_row in first_rows {
-                    grid.fill(first_row, &mut strip);
-                    visit(&strip);
-                }
-            }
-            Generator::Shake => {
-                let mut inputs = [[0; 2 + SEED_A_SIZE]; STRIP_ROWS];
-                for first_row in first_rows {
-                    for (row, input) in (first_row as u16..).zip(&mut inputs) {
-                        input[..2].copy_from_slice(&row.to_le_bytes());
-                        input[2..].copy_from_slice(&self.seed);
-                    }
-                    Function::Shake128.hash_eight(&inputs, 2 * self.n, &mut strip);
-                    visit(&strip);
-                }
-            }
+        const BATCH: usize = 2 * STRIP_ROWS;
+        let mut template = [0; 2 + SEED_A_SIZE];
+        template[2..].copy_from_slice(&self.seed);
+        let width = self.n.div_ceil(LINE);
+        let mut strips = alloc::vec![Tile::default(); 2 * width];
+        for first_row in (0..self.n).step_by(BATCH) {
+            let rows: [u16; BATCH] = core::array::from_fn(|i| (first_row + i) as u16);
+            Function::Shake128.hash_numbered(&template, 0, &rows, 2 * self.n, &mut strips);
+            let (upper, lower) = strips.split_at(width);
+            visit(upper);
+            visit(lower);
         }
     }
 }

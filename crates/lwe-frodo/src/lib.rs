@@ -5,8 +5,9 @@
 //!
 //! ```
 //! use latkex_lwe_frodo::{FrodoKem976Aes, PublicKey, SecretKey};
+//! use rand::{rand_core::UnwrapErr, rngs::SysRng};
 //!
-//! let mut rng = rand::rng();
+//! let mut rng = UnwrapErr(SysRng);
 //! let secret = SecretKey::<FrodoKem976Aes>::generate(&mut rng);
 //!
 //! let public = PublicKey::<FrodoKem976Aes>::from_bytes(secret.public_key().as_bytes())?;

@@ -33,6 +33,7 @@ macro_rules! set {
             const SEED_SIZE: usize = Self::PARAMS.seed_size();
             const COINS_SIZE: usize = Self::PARAMS.coins_size();
             const HASHES_CIPHERTEXT: bool = true;
+            const STACK_DEPTH: usize = 24 << 10;
             type Prepared = Prepared;
 
             fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
@@ -64,8 +65,8 @@ macro_rules! set {
         }
 
         impl CcaKem for $type {
-            fn raw_public_key(secret: &[u8], public: &mut [u8]) -> bool {
-                Self::PARAMS.public_key(secret, public)
+            fn raw_public_key(secret: &[u8], public: &mut [u8]) {
+                public.copy_from_slice(Self::PARAMS.public_key(secret));
             }
         }
 

@@ -95,10 +95,12 @@ fn stays_within_256_kib<K: CcaKem>() {
     }
 }
 
-fn prepares_in<K: CcaKem>(tenths_of_a_megabyte: u64) {
+fn prepares_in<K: CcaKem>(tenths_of_a_megabyte: i64) {
     let secret = SecretKey::<K>::generate(&mut rng(5));
-    let usage = allocation_counter::measure(|| drop(secret.into_prepared()));
-    assert_eq!((usage.bytes_max + 50_000) / 100_000, tenths_of_a_megabyte);
+    let mut prepared = None;
+    let kept =
+        allocation_counter::measure(|| prepared = Some(secret.into_prepared())).bytes_current;
+    assert_eq!((kept + 50_000) / 100_000, tenths_of_a_megabyte);
 }
 
 fn matches_the_designers<K: CcaKem>() {

@@ -3,8 +3,9 @@
 //!
 //! ```
 //! use latkex_ring_lwe::{EphemeralSecret, NewHopeUsenix, PublicKey};
+//! use rand::{rand_core::UnwrapErr, rngs::SysRng};
 //!
-//! let mut rng = rand::rng();
+//! let mut rng = UnwrapErr(SysRng);
 //! let (alice, first) = EphemeralSecret::<NewHopeUsenix>::generate(&mut rng);
 //!
 //! let received = PublicKey::<NewHopeUsenix>::from_bytes(first.as_bytes())?;
@@ -21,8 +22,9 @@
 //!
 //! ```compile_fail,E0382
 //! # use latkex_ring_lwe::*;
-//! let (secret, public) = EphemeralSecret::<NewHope1024Cpa>::generate(&mut rand::rng());
-//! let (reply, _) = public.encapsulate(&mut rand::rng());
+//! # let rng = &mut rand::rng();
+//! let (secret, public) = EphemeralSecret::<NewHope1024Cpa>::generate(rng);
+//! let (reply, _) = public.encapsulate(rng);
 //! let _ = secret.decapsulate(&reply);
 //! let _ = secret.decapsulate(&reply);
 //! ```
@@ -31,7 +33,8 @@
 //!
 //! ```compile_fail,E0599
 //! # use latkex_ring_lwe::*;
-//! let (secret, _) = EphemeralSecret::<NewHope1024Cpa>::generate(&mut rand::rng());
+//! # let rng = &mut rand::rng();
+//! let (secret, _) = EphemeralSecret::<NewHope1024Cpa>::generate(rng);
 //! let _ = secret.clone();
 //! ```
 //!

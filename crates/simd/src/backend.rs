@@ -7,7 +7,7 @@ use core::sync::atomic::{AtomicU8, Ordering};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Plain Rust, for any processor.
+    /// Plain Rust, for any processor. It still uses 128-bit AES instructions where there are any.
     Portable,
     /// x86-64 with AVX2, BMI1 and BMI2.
     Avx2,
@@ -20,6 +20,15 @@ pub enum Backend {
 /// The active backend's index in [`Backend::ALL`]. Only available backends are ever stored.
 static ACTIVE: AtomicU8 = AtomicU8::new(UNDETECTED);
 const UNDETECTED: u8 = u8::MAX;
+
+// The soundness of every token rests on this.
+const _: () = {
+    let mut index = 0;
+    while index < Backend::ALL.len() {
+        assert!(Backend::ALL[index] as usize == index);
+        index += 1;
+    }
+};
 
 impl Backend {
     /// Every backend. Of those that one processor can run, the fastest is last.

@@ -1,8 +1,9 @@
 //! Vector lanes, Keccak and key streams for latkex, with the instruction set chosen at run time.
 //! All of the project's `unsafe` code is here.
 //!
-//! Applications need at most [`Backend`]. The rest is for writing schemes: a kernel is written
-//! once over [`Simd`] and run through [`dispatch!`].
+//! Applications need at most [`Backend`]. The rest serves latkex's own crates, which depend on this
+//! exact version, and **may change in any release**. A kernel is written once over [`Simd`] and run
+//! through [`dispatch!`]:
 //!
 //! ```
 //! use latkex_simd::{Line, Simd, Vector, dispatch};
@@ -31,6 +32,7 @@ mod dispatch;
 pub mod keccak;
 #[cfg(with_neon)]
 mod neon;
+#[cfg(any(with_avx2, with_neon))]
 mod pair;
 mod portable;
 mod tile;
@@ -43,5 +45,5 @@ pub use backend::{Backend, BackendError};
 pub use chacha::chacha20;
 #[doc(hidden)]
 pub use dispatch::Token;
-pub use tile::{LINE, Line, Tile};
+pub use tile::{LINE, Line, Tile, sum_lanes};
 pub use vector::{Simd, Vector};

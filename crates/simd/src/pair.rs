@@ -1,12 +1,21 @@
 //! Two vectors used as one of twice the width.
 
-use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
-
-use crate::vector::{Sealed, Vector};
+use crate::vector::{Sealed, Vector, operators};
 
 /// The low lanes and the high lanes.
 #[derive(Clone, Copy, Debug)]
 pub struct Pair<V>(V, V);
+
+operators! { [V: Vector] Pair<V>:
+    Add::add(a, b) => Self(a.0 + b.0, a.1 + b.1);
+    Sub::sub(a, b) => Self(a.0 - b.0, a.1 - b.1);
+    Mul::mul(a, b) => Self(a.0 * b.0, a.1 * b.1);
+    BitAnd::bitand(a, b) => Self(a.0 & b.0, a.1 & b.1);
+    BitOr::bitor(a, b) => Self(a.0 | b.0, a.1 | b.1);
+    BitXor::bitxor(a, b) => Self(a.0 ^ b.0, a.1 ^ b.1);
+    Shl<u32>::shl(a, count) => Self(a.0 << count, a.1 << count);
+    Shr<u32>::shr(a, count) => Self(a.0 >> count, a.1 >> count);
+}
 
 macro_rules! on_both_halves {
     ($($method:ident),*) => {$(
@@ -17,28 +26,6 @@ macro_rules! on_both_halves {
     )*};
 }
 
-macro_rules! shift_both_halves {
-    ($method:ident) => {
-        #[inline(always)]
-        fn $method(self, count: u32) -> Self {
-            Self(self.0.$method(count), self.1.$method(count))
-        }
-    };
-}
-
-macro_rules! operators {
-    ($define:ident: $($operator:path => $method:ident),*) => {$(
-        impl<V: Vector> $operator for Pair<V> {
-            type Output = Self;
-            $define!($method);
-        }
-    )*};
-}
-
-operators!(on_both_halves: Add => add, Sub => sub, Mul => mul);
-operators!(on_both_halves: BitAnd => bitand, BitOr => bitor, BitXor => bitxor);
-operators!(shift_both_halves: Shl<u32> => shl, Shr<u32> => shr);
-
 impl<V> Sealed for Pair<V> {}
 
 impl<V: Vector> Vector for Pair<V> {
@@ -46,7 +33,11 @@ impl<V: Vector> Vector for Pair<V> {
     const LANES: usize = 2 * V::LANES;
 
     on_both_halves!(mul_high, mul_high_rounded, greater_than, shuffle_bytes);
-    shift_both_halves!(shr_unsigned);
+
+    #[inline(always)]
+    fn shr_unsigned(self, count: u32) -> Self {
+        Self(self.0.shr_unsigned(count), self.1.shr_unsigned(count))
+    }
 
     #[inline(always)]
     fn splat_pair(token: V::Token, pair: [i16; 2]) -> Self {
@@ -82,6 +73,7 @@ impl<V: Vector> Vector for Pair<V> {
 
     #[inline(always)]
     fn store_where_vartime(self, mask: Self, words: &mut [i16]) -> usize {
+        let words = &mut words[..Self::LANES];
         let kept = self.0.store_where_vartime(mask.0, words);
         kept + self.1.store_where_vartime(mask.1, &mut words[kept..])
     }

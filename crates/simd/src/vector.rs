@@ -102,10 +102,14 @@ pub trait Vector:
     }
 }
 
-/// Implements operators for a vector type, each from an expression in its two operands.
+/// Implements operators for a vector type, given after its generic parameters, each from an
+/// expression in its two operands.
 macro_rules! operators {
-    ($type:ty: $($operator:ident $(<$count:ty>)? :: $method:ident($a:ident, $b:ident) => $body:expr;)*) => {$(
-        impl core::ops::$operator$(<$count>)? for $type {
+    ([$($generics:tt)*] $type:ty:) => {};
+    ([$($generics:tt)*] $type:ty:
+        $operator:ident $(<$count:ty>)? :: $method:ident($a:ident, $b:ident) => $body:expr; $($rest:tt)*
+    ) => {
+        impl<$($generics)*> core::ops::$operator$(<$count>)? for $type {
             type Output = Self;
             #[inline(always)]
             fn $method(self, $b: $crate::vector::operand!($($count)?)) -> Self {
@@ -113,7 +117,8 @@ macro_rules! operators {
                 $body
             }
         }
-    )*};
+        $crate::vector::operators!([$($generics)*] $type: $($rest)*);
+    };
 }
 
 macro_rules! operand {

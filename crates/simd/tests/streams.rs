@@ -82,16 +82,27 @@ proptest! {
     }
 
     #[test]
-    fn eight_streams_match_single_ones(
+    fn numbered_streams_match_single_ones(
         function in any_shake(),
-        inputs in any::<[[u8; 63]; 8]>(),
-        words in 0..90usize,
+        template in prop_oneof![vec(any::<u8>(), 2..136), vec(any::<u8>(), 127..136)],
+        word: prop::sample::Index,
+        groups in vec(any::<[u16; 8]>(), 0..=5),
+        words in 1..90usize,
     ) {
-        let length = 8 * words;
-        assert_on_each_backend(inputs.map(|input| reference(function, &input, length)), || {
-            let mut tiles = vec![Tile::default(); length.div_ceil(64)];
-            function.hash_eight(&inputs, length, &mut tiles);
-            std::array::from_fn(|stream| row(&tiles, stream)[..length].to_vec())
+        let (numbers, length) = (groups.as_flattened(), 8 * words);
+        let at = 8 * word.index((template.len() - 2) / 8 + 1);
+        let expected = numbers.iter().map(|number| {
+            let mut input = template.clone();
+            input[at] ^= number.to_le_bytes()[0];
+            input[at + 1] ^= number.to_le_bytes()[1];
+            reference(function, &input, length)
+        });
+        assert_on_each_backend(expected.collect::<Vec<_>>(), || {
+            let width = length.div_ceil(64);
+            let mut tiles = vec![Tile::default(); groups.len() * width];
+            function.hash_numbered(&template, at, numbers, length, &mut tiles);
+            let stream = |i: usize| row(&tiles[i / 8 * width..][..width], i % 8)[..length].to_vec();
+            (0..numbers.len()).map(stream).collect()
         });
     }
 

@@ -135,7 +135,7 @@ pub fn vector_file(name: &str) -> String {
     std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
-/// `0..count`, for a long loop. An emulator gets only every 101st number.
+/// `0..count`, for a long loop. An emulator gets about a dozen of them, at an odd step.
 pub fn sweep(count: usize) -> impl Iterator<Item = usize> {
     static NOTICE: Once = Once::new();
     let emulated = emulated().is_some();
@@ -145,7 +145,7 @@ pub fn sweep(count: usize) -> impl Iterator<Item = usize> {
             "skipping most cases of long sweeps, as LATKEX_EMULATED is set",
         );
     }
-    (0..count).step_by(if emulated { 101 } else { 1 })
+    (0..count).step_by(if emulated { (count / 12) | 1 } else { 1 })
 }
 
 /// Writes to standard error directly, as the test harness hides what a passing test prints.

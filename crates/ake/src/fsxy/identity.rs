@@ -4,12 +4,12 @@ use alloc::sync::Arc;
 use core::fmt;
 
 use latkex_core::rand_core::CryptoRng;
-use latkex_core::secret::{SecretBuffer, wipe_stack_after};
+use latkex_core::secret::SecretBuffer;
 use latkex_core::{PublicKey, SecretKey};
 
 use super::Suite;
 use crate::Fingerprint;
-use crate::prf::{DIGEST_SIZE, Prf};
+use crate::prf::{DIGEST_SIZE, Prf, wiping};
 
 /// A party's own long-term key. Clones share one copy, which is wiped when the last is dropped.
 ///
@@ -42,12 +42,12 @@ impl<S: Suite> Identity<S> {
         Self::new(SecretKey::generate(rng))
     }
 
-    /// The identity with this static key.
+    /// The identity with this static key, which must serve no other purpose: whoever learns what it
+    /// decapsulates can pose as its owner.
     pub fn new(key: SecretKey<S::Static>) -> Self {
         let public = PublicIdentity::new(key.public_key().clone());
-        let digest = wipe_stack_after(|| {
-            Prf(S::NAME).expand("static-secret", &[key.as_bytes()], DIGEST_SIZE)
-        });
+        let digest =
+            wiping(|| Prf(S::NAME).expand("static-secret", &[key.as_bytes()], DIGEST_SIZE));
         Self {
             secret: Arc::new(Secret { key, digest }),
             public,
@@ -59,7 +59,7 @@ impl<S: Suite> Identity<S> {
         &self.public
     }
 
-    /// The static key.
+    /// The static key, for storing it.
     pub fn secret_key(&self) -> &SecretKey<S::Static> {
         &self.secret.key
     }

@@ -4,13 +4,13 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use latkex_core::rand_core::CryptoRng;
-use latkex_core::secret::wipe_stack_after;
 use latkex_core::{EphemeralSecret, SharedSecret};
 
 use super::messages::{First, Second};
 use super::schedule::{self, Coins, INITIATOR_CONFIRMS, RESPONDER_CONFIRMS};
 use super::{Identity, PublicIdentity, Suite};
-use crate::prf::{Digest, Prf};
+use crate::prf::{Digest, Prf, wiping};
+use crate::session::Role;
 use crate::{Error, Fingerprint, Session};
 
 /// An initiator that is waiting for message 2.
@@ -28,6 +28,8 @@ impl<S: Suite> Initiator<S> {
     ///
     /// `context` is up to 65,535 bytes that are not sent and that the responder must give too:
     /// the service's name, and anything negotiated before, so that a change to it is noticed.
+    ///
+    /// `rng` should be the operating system's: see [the module](super#randomness).
     pub fn start<R: CryptoRng + ?Sized>(
         identity: &Identity<S>,
         peer: &PublicIdentity<S>,
@@ -38,7 +40,7 @@ impl<S: Suite> Initiator<S> {
         if peer == identity.public() {
             return Err(Error::OwnIdentity);
         }
-        wipe_stack_after(|| {
+        wiping(|| {
             // The opening as far as it is known.
             let situation = schedule::opening::<S>(context, peer.fingerprint(), &[]);
             let coins = Coins::draw(identity, &situation, rng);
@@ -70,7 +72,7 @@ impl<S: Suite> Initiator<S> {
             ephemeral_ciphertext: c_t,
             tag,
         } = Second::read::<S>(message)?;
-        wipe_stack_after(|| {
+        wiping(|| {
             let k_r = self.identity.secret_key().decapsulate(c_r)?;
             let k_t = self.ephemeral.decapsulate(c_t)?;
             let secret = schedule::secret::<S>([&self.k_s, &k_r, &k_t], &self.opening, [c_r, c_t]);
@@ -78,7 +80,10 @@ impl<S: Suite> Initiator<S> {
             let prf = Prf(S::NAME);
             prf.verify(&secret, RESPONDER_CONFIRMS, tag)?;
             let third = prf.mac(&secret, INITIATOR_CONFIRMS).to_vec();
-            Ok((Session::new(prf, &secret, self.peer), third))
+            Ok((
+                Session::new(prf, &secret, Role::Initiator, self.peer),
+                third,
+            ))
         })
     }
 }

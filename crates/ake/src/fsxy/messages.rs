@@ -12,6 +12,7 @@ use crate::{Error, Fingerprint};
 const VERSION: u8 = 1;
 
 /// The exact lengths of a suite's three messages, so that a reader can refuse any other unread.
+/// A transport that sends each message with its length lets the responder name a wrong suite.
 pub const fn message_sizes<S: Suite>() -> [usize; 3] {
     const { assert!(S::NAME.len() <= 255, "a suite's name must fit 255 bytes") };
     let header = 2 + S::NAME.len() + DIGEST_SIZE;

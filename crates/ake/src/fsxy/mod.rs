@@ -20,6 +20,12 @@
 //!     let _ = initiator.finish(real);
 //! }
 //! ```
+//!
+//! # Randomness
+//!
+//! Give the handshake the operating system's generator, `UnwrapErr(SysRng)`. It draws only 32 bytes.
+//! A user-space generator such as `rand::rng()` keeps the key to its recent output in memory, which
+//! undoes forward secrecy, and repeats itself after a `fork`, which lets a handshake be replayed.
 
 mod identity;
 mod initiator;

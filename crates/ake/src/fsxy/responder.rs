@@ -6,12 +6,13 @@ use core::marker::PhantomData;
 
 use latkex_core::PublicKey;
 use latkex_core::rand_core::CryptoRng;
-use latkex_core::secret::{SecretBuffer, wipe_stack_after};
+use latkex_core::secret::SecretBuffer;
 
 use super::messages::{First, Second, check_length};
 use super::schedule::{self, Coins, INITIATOR_CONFIRMS, RESPONDER_CONFIRMS};
 use super::{Identity, PublicIdentity, Suite};
-use crate::prf::{Digest, Prf};
+use crate::prf::{Digest, Prf, wiping};
+use crate::session::Role;
 use crate::{Error, Fingerprint, Session};
 
 /// A responder that is waiting for message 3. Its peer is not authenticated yet: anyone can make
@@ -27,7 +28,10 @@ impl<S: Suite> Responder<S> {
     /// Answers message 1 with message 2.
     ///
     /// `look_up` gets the fingerprint that the initiator claims, before any costly work, and returns
-    /// that identity if it may connect. `context` must be the initiator's.
+    /// that identity if it may connect. A refusal thus tells whoever asks that a fingerprint is not
+    /// known. `context` must be the initiator's.
+    ///
+    /// `rng` should be the operating system's: see [the module](super#randomness).
     pub fn respond<R: CryptoRng + ?Sized>(
         identity: &Identity<S>,
         look_up: impl FnOnce(&Fingerprint) -> Option<PublicIdentity<S>>,
@@ -51,7 +55,7 @@ impl<S: Suite> Responder<S> {
             .ok_or(Error::UnknownPeer(initiator))?;
         let pk_t = PublicKey::<S::Ephemeral>::from_bytes(ephemeral_key)?;
 
-        wipe_stack_after(|| {
+        wiping(|| {
             let opening = schedule::opening::<S>(context, own, message);
             let coins = Coins::draw(identity, &opening, rng);
             let (c_r, k_r) = coins.encapsulate("coins-R", peer.public_key())?;
@@ -76,10 +80,15 @@ impl<S: Suite> Responder<S> {
     /// Authenticates the initiator by message 3, and returns the session.
     pub fn finish(self, message: &[u8]) -> Result<Session, Error> {
         check_length::<S>(3, message)?;
-        wipe_stack_after(|| {
+        wiping(|| {
             let (prf, secret) = (Prf(S::NAME), &self.secret[0]);
             prf.verify(secret, INITIATOR_CONFIRMS, message)?;
-            Ok(Session::new(prf, secret, self.claimed_peer))
+            Ok(Session::new(
+                prf,
+                secret,
+                Role::Responder,
+                self.claimed_peer,
+            ))
         })
     }
 }

@@ -60,7 +60,9 @@ impl<K: Kem> EphemeralSecret<K> {
         check_length::<K>("ciphertext", K::CIPHERTEXT_SIZE, ciphertext)?;
         K::check_ciphertext(ciphertext)?;
         let mut shared = SecretBuffer::zeroed(K::SHARED_SECRET_SIZE);
-        wipe_stack_after(|| K::raw_decapsulate(&self.bytes, prepared, ciphertext, &mut shared));
+        wipe_stack_after(K::DECAPSULATION_STACK_DEPTH, || {
+            K::raw_decapsulate(&self.bytes, prepared, ciphertext, &mut shared)
+        });
         Ok(SharedSecret(shared))
     }
 }

@@ -27,6 +27,11 @@ pub trait RawKem: Sized + 'static {
     /// Whether the shared secret is a hash of the whole ciphertext, among other things.
     const HASHES_CIPHERTEXT: bool = false;
 
+    /// The bytes of stack that are wiped after an operation: all that an optimised build uses.
+    const STACK_DEPTH: usize = 32 << 10;
+    /// The same for decapsulation, which is far shallower where it does not encrypt again.
+    const DECAPSULATION_STACK_DEPTH: usize = Self::STACK_DEPTH;
+
     /// Work on a public key that can be done once for many operations.
     type Prepared: Send + Sync;
 
@@ -78,7 +83,7 @@ pub fn generate_with<K: Kem>(
 ) -> (EphemeralSecret<K>, PublicKey<K>) {
     let mut public = alloc::vec![0; K::PUBLIC_KEY_SIZE];
     let mut secret = SecretBuffer::zeroed(K::SECRET_KEY_SIZE);
-    crate::secret::wipe_stack_after(|| write(&mut public, &mut secret));
+    crate::secret::wipe_stack_after(K::STACK_DEPTH, || write(&mut public, &mut secret));
     (EphemeralSecret::new(secret), PublicKey::new(public))
 }
 

@@ -32,10 +32,9 @@ pub trait Kem: hazmat::RawKem {
     note = "use `EphemeralSecret`, or a CCA-secure KEM"
 )]
 pub trait CcaKem: Kem {
-    /// For implementers: copies the public key out of a secret key, and tells whether it fits the
-    /// rest. The slices have the scheme's lengths, as in [`hazmat::RawKem`].
-    #[must_use]
-    fn raw_public_key(secret: &[u8], public: &mut [u8]) -> bool;
+    /// For implementers: copies the public key out of a secret key. The slices have the scheme's
+    /// lengths, as in [`hazmat::RawKem`].
+    fn raw_public_key(secret: &[u8], public: &mut [u8]);
 }
 
 /// A KEM whose key may receive any number of ciphertexts, as a long-term identity does.

@@ -60,7 +60,7 @@ impl<K: Kem> PublicKey<K> {
     pub(super) fn encapsulate_with(&self, coins: &[u8]) -> (Vec<u8>, SharedSecret) {
         let mut ciphertext = alloc::vec![0; K::CIPHERTEXT_SIZE];
         let mut shared = SecretBuffer::zeroed(K::SHARED_SECRET_SIZE);
-        wipe_stack_after(|| {
+        wipe_stack_after(K::STACK_DEPTH, || {
             K::raw_encapsulate(
                 &self.bytes,
                 self.prepared(),

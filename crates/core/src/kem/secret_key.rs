@@ -28,18 +28,23 @@ impl<K: CcaKem> SecretKey<K> {
         hazmat::generate(seed).map(Self::from_pair)
     }
 
-    /// Reads the standard's encoding.
+    /// Reads the standard's encoding, and tries the key once, so that a damaged one is refused now
+    /// and not blamed on a peer later. Only damage to the secret for rejections goes unseen.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let secret = hazmat::import_secret(bytes)?;
         let mut public = alloc::vec![0; K::PUBLIC_KEY_SIZE];
-        if !crate::secret::wipe_stack_after(|| K::raw_public_key(bytes, &mut public)) {
-            return Err(Error::InconsistentSecretKey { scheme: K::NAME });
-        }
+        K::raw_public_key(bytes, &mut public);
         K::check_public_key(&public)?;
-        Ok(Self {
+        let key = Self {
             secret,
             public: PublicKey::new(public),
-        })
+        };
+
+        let (ciphertext, sent) = key.public.encapsulate_with(&alloc::vec![0; K::COINS_SIZE]);
+        if key.decapsulate(&ciphertext)? != sent {
+            return Err(Error::InconsistentSecretKey { scheme: K::NAME });
+        }
+        Ok(key)
     }
 
     /// The standard's encoding, to be kept secret.

@@ -3,6 +3,7 @@
 //! One factor of every product in Frodo has eight rows or columns: a [`Panel`]. The other, a
 //! [`Matrix`], is seen only as a sequence of eight-row strips, so it need never be held whole.
 
+mod aes;
 mod panel;
 mod products;
 
@@ -10,6 +11,7 @@ use alloc::vec::Vec;
 
 use latkex_simd::{LINE, Tile};
 
+pub use aes::AesMatrix;
 pub use panel::Panel;
 
 /// The rows in a strip or a panel.
@@ -31,25 +33,33 @@ pub trait Matrix {
     fn mul_transposed(&self, right: &Panel, product: &mut [i16]) {
         assert_eq!(right.columns(), self.columns());
         assert_eq!(product.len(), self.rows() * STRIP_ROWS);
-        let mut blocks = product.as_chunks_mut().0.iter_mut();
-        self.for_each_strip(&mut |strip| {
-            let block = blocks.next().expect("a strip too many");
-            products::dot_rows(strip, right.tiles(), block);
-        });
+        mul_transposed_by_strips(self, right, product);
     }
 
     /// `left`·`self`.
     fn left_mul(&self, left: &Panel) -> Panel {
         assert_eq!(left.columns(), self.rows());
         Panel::build(self.columns(), |product| {
-            let mut first_row = 0;
-            self.for_each_strip(&mut |strip| {
-                let factors = &left.tiles()[first_row / LINE];
-                products::add_multiples(factors, first_row % LINE, strip, product);
-                first_row += STRIP_ROWS;
-            });
+            left_mul_by_strips(self, left, product)
         })
     }
+}
+
+fn mul_transposed_by_strips(matrix: &(impl Matrix + ?Sized), right: &Panel, product: &mut [i16]) {
+    let mut blocks = product.as_chunks_mut().0.iter_mut();
+    matrix.for_each_strip(&mut |strip| {
+        let block = blocks.next().expect("a strip too many");
+        products::dot_rows(strip, right.tiles(), block);
+    });
+}
+
+fn left_mul_by_strips(matrix: &(impl Matrix + ?Sized), left: &Panel, product: &mut [Tile]) {
+    let mut first_row = 0;
+    matrix.for_each_strip(&mut |strip| {
+        let factors = &left.tiles()[first_row / LINE];
+        products::add_multiples(factors, first_row % LINE, strip, product);
+        first_row += STRIP_ROWS;
+    });
 }
 
 /// A public matrix held whole.

@@ -1,6 +1,6 @@
 //! The two products of a strip with a panel. Each keeps eight registers of sums.
 
-use latkex_simd::{LINE, Simd, Tile, Vector, dispatch, unroll};
+use latkex_simd::{LINE, Simd, Tile, Vector, dispatch, sum_lanes};
 
 const ROWS: usize = Tile::ROWS;
 
@@ -40,29 +40,6 @@ fn dot_two_by_four<S: Simd>(
         }
     }
     sum_lanes(sums)
-}
-
-/// The sum of each register's lanes; of its even lanes, where pairs are fused.
-#[inline(always)]
-fn sum_lanes<R: Vector>(mut sums: [R; 8]) -> [i16; 8] {
-    unroll!(for run in [1, 2, 4] {
-        for k in 0..4 / run {
-            let (even, odd) = sums[2 * k].exchange(sums[2 * k + 1], run);
-            sums[k] = if run == 1 && R::FUSES_PAIRS {
-                even
-            } else {
-                even + odd
-            };
-        }
-    });
-    unroll!(for run in [8, 16] {
-        if run < R::LANES {
-            sums[0] = sums[0] + sums[0].exchange(sums[0], run).1;
-        }
-    });
-    let mut lanes = [[0; 8]; LINE / 8];
-    sums[0].store(lanes.as_flattened_mut());
-    lanes[0]
 }
 
 /// Adds F·`strip` to `sums`, where F is the 8×8 block of `factors` from `first_column` on.

@@ -42,10 +42,10 @@ macro_rules! ring_element {
             const Q: u64 = Q as u64;
             type Word = i16;
 
-            #[inline]
-            fn zero() -> Self {
+            const ZERO: Self = {
+                assert!(Transform::<N, Q, ROOT>::LAYERS > 0);
                 Self([0; N])
-            }
+            };
 
             #[inline]
             fn words(&self) -> &[i16] {

@@ -16,7 +16,7 @@ mod sealed {
 
 /// n residues: what polynomials and their images have in common. Wiped on drop.
 pub trait RingElement: Clone + core::fmt::Debug + Send + Sync + sealed::Sealed + 'static {
-    /// The ring's degree.
+    /// The number of words.
     const N: usize;
     /// The modulus of the words.
     const Q: u64;
@@ -24,7 +24,8 @@ pub trait RingElement: Clone + core::fmt::Debug + Send + Sync + sealed::Sealed +
     type Word: Copy;
 
     /// The zero element.
-    fn zero() -> Self;
+    const ZERO: Self;
+
     /// The n words. Each may be any representative until [`canonicalize`](Self::canonicalize).
     fn words(&self) -> &[Self::Word];
     /// The n words, which may be set to any value.
@@ -46,7 +47,9 @@ pub trait Polynomial: RingElement {
     fn set_inverse_ntt(&mut self, image: &Self::Ntt);
 }
 
-/// A ring element by its values at γ, γ³, γ⁵, …, for a primitive 2n-th root of unity γ.
+/// A ring element in the form in which products are taken word by word: its values at γ, γ³, γ⁵, …,
+/// for a primitive 2n-th root of unity γ. An image has its own modulus and length, so a ring with no
+/// such root can multiply exactly through a larger prime.
 pub trait NttImage: RingElement {
     /// The same element before the transform.
     type Polynomial: Polynomial<Ntt = Self>;

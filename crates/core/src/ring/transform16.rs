@@ -6,6 +6,8 @@
 //! order, the first half of the layers work on the high bits of the position and then swap each
 //! with its mirror image, so no separate reversal is needed.
 
+use core::ops::Range;
+
 use latkex_simd::{LINE, Line, Simd, Vector, unroll};
 
 use super::montgomery16::Field;
@@ -39,7 +41,8 @@ const fn first_twiddle(layer: usize) -> usize {
 pub(super) struct Transform<const N: usize, const Q: i16, const ROOT: i16>;
 
 impl<const N: usize, const Q: i16, const ROOT: i16> Transform<N, Q, ROOT> {
-    const LAYERS: usize = {
+    /// Does not compile for unfit parameters.
+    pub(super) const LAYERS: usize = {
         assert!(N == 512 || N == 1024, "the degree must be 512 or 1024");
         assert!(
             Field::<Q>::power(ROOT as i64, N) == Q as i64 - 1,
@@ -121,65 +124,95 @@ impl<const N: usize, const Q: i16, const ROOT: i16> Transform<N, Q, ROOT> {
         }
     }
 
+    /// Successive layers that join the same four lines share a pass over memory.
     #[inline(always)]
     fn network<S: Simd, const BIT_REVERSED: bool>(
         simd: S,
         twiddles: &Twiddles,
         lines: &mut [Line],
     ) {
-        unroll!(for layer in [0, 1, 2, 3, 4, 5, 6, 7, 8, 9] {
-            let twiddles = &twiddles[first_twiddle(layer)..];
-            if !BIT_REVERSED && layer < Self::LAYERS / 2 {
-                Self::mirroring_layer(simd, layer, &twiddles[0], lines);
-            } else if layer < LANE_BITS {
-                Self::layer_within_lines(simd, layer, &twiddles[0], lines);
-            } else if layer < Self::LAYERS {
-                Self::layer_across_lines(simd, layer, twiddles, lines);
+        let line_bits = Self::LAYERS - LANE_BITS;
+        let mut done = 0;
+        if !BIT_REVERSED {
+            if line_bits == 5 {
+                Self::pass::<S, BIT_REVERSED>(simd, 3, 0..1, twiddles, lines);
             }
-        });
-    }
-
-    #[inline(always)]
-    fn mirroring_layer<S: Simd>(simd: S, layer: usize, twiddle: &Factors, lines: &mut [Line]) {
-        let distance = (N / LINE) >> (layer + 1);
-        for block in lines.chunks_exact_mut(2 * distance) {
-            let (lows, highs) = block.split_at_mut(distance);
-            for (low, high) in lows.iter_mut().zip(highs) {
-                let (a, b) = Self::butterfly(simd, layer, simd.load(low), simd.load(high), twiddle);
-                let (a, b) = a.exchange(b, 1 << layer);
-                a.store(low);
-                b.store(high);
-            }
+            done = line_bits - 2;
+            Self::pass::<S, BIT_REVERSED>(simd, 2, done - 2..done, twiddles, lines);
+        }
+        Self::pass::<S, BIT_REVERSED>(simd, 0, done..7, twiddles, lines);
+        Self::pass::<S, BIT_REVERSED>(simd, 2, 7..9, twiddles, lines);
+        if line_bits == 5 {
+            Self::pass::<S, BIT_REVERSED>(simd, 3, 9..10, twiddles, lines);
         }
     }
 
+    /// Runs up to seven `layers` on each four lines whose numbers differ in `bit` and the next.
     #[inline(always)]
-    fn layer_within_lines<S: Simd>(simd: S, layer: usize, twiddle: &Factors, lines: &mut [Line]) {
-        for [first, second] in lines.as_chunks_mut().0 {
-            let (a, b) = simd.load(first).exchange(simd.load(second), 1 << layer);
-            let (a, b) = Self::butterfly(simd, layer, a, b, twiddle);
-            let (a, b) = a.exchange(b, 1 << layer);
-            a.store(first);
-            b.store(second);
-        }
-    }
-
-    #[inline(always)]
-    fn layer_across_lines<S: Simd>(
+    fn pass<S: Simd, const BIT_REVERSED: bool>(
         simd: S,
-        layer: usize,
-        twiddles: &[Factors],
+        bit: usize,
+        layers: Range<usize>,
+        twiddles: &Twiddles,
         lines: &mut [Line],
     ) {
-        let distance = 1 << (layer - LANE_BITS);
-        for block in lines.chunks_exact_mut(2 * distance) {
-            let (lows, highs) = block.split_at_mut(distance);
-            for ((low, high), twiddle) in lows.iter_mut().zip(highs).zip(twiddles) {
-                let (a, b) = Self::butterfly(simd, layer, simd.load(low), simd.load(high), twiddle);
-                a.store(low);
-                b.store(high);
+        let distance = 1 << bit;
+        for quartet in 0..N / LINE / 4 {
+            let first = (quartet >> bit << (bit + 2)) | (quartet & (distance - 1));
+            let mut x = [simd.splat(0); 4];
+            for (i, x) in x.iter_mut().enumerate() {
+                *x = simd.load(&lines[first + i * distance]);
+            }
+            unroll!(for step in [0, 1, 2, 3, 4, 5, 6] {
+                let layer = layers.start + step;
+                if layer < layers.end {
+                    let mirrors = !BIT_REVERSED && layer < Self::LAYERS / 2;
+                    let position_bit = if mirrors {
+                        Self::LAYERS - 1 - layer
+                    } else {
+                        layer
+                    };
+                    let pairs = if position_bit == LANE_BITS + bit + 1 {
+                        [(0, 2), (1, 3)]
+                    } else {
+                        [(0, 1), (2, 3)]
+                    };
+                    unroll!(for pair in [0, 1] {
+                        let (low, high) = pairs[pair];
+                        let below =
+                            (first + low * distance) & ((1 << layer.saturating_sub(LANE_BITS)) - 1);
+                        let twiddle = &twiddles[first_twiddle(layer) + below];
+                        (x[low], x[high]) =
+                            Self::join(simd, layer, mirrors, (x[low], x[high]), twiddle);
+                    });
+                }
+            });
+            for (i, x) in x.iter().enumerate() {
+                x.store(&mut lines[first + i * distance]);
             }
         }
+    }
+
+    /// One layer on two lines. If its bit is among the lanes', it first trades places with the bit
+    /// that tells the lines apart. In the end it belongs among the lanes' if it is low enough.
+    #[inline(always)]
+    fn join<S: Simd>(
+        simd: S,
+        layer: usize,
+        mirrors: bool,
+        (a, b): (S::Line, S::Line),
+        twiddle: &Factors,
+    ) -> (S::Line, S::Line) {
+        if layer >= LANE_BITS {
+            return Self::butterfly(simd, layer, a, b, twiddle);
+        }
+        let (a, b) = if mirrors {
+            (a, b)
+        } else {
+            a.exchange(b, 1 << layer)
+        };
+        let (a, b) = Self::butterfly(simd, layer, a, b, twiddle);
+        a.exchange(b, 1 << layer)
     }
 
     /// a ± w·b. [`Self::LAYERS`] checks that no sum overflows, whatever the input.

@@ -26,8 +26,9 @@ pub trait CachesA: Kem {
 ///
 /// ```
 /// use latkex_ring_lwe::{CachedA, NewHope1024Cpa};
+/// use rand::{rand_core::UnwrapErr, rngs::SysRng};
 ///
-/// let mut rng = rand::rng();
+/// let mut rng = UnwrapErr(SysRng);
 /// let cached = CachedA::<NewHope1024Cpa>::generate(&mut rng);
 /// for _ in 0..3 {
 ///     let (secret, public) = cached.key_pair(&mut rng);
@@ -47,7 +48,7 @@ impl<K: CachesA> CachedA<K> {
         // Hashed, since ρ is sent in the clear.
         let mut rho = [0; SEED_SIZE];
         Function::Sha3_256.hash(&[&draw(rng)], &mut rho);
-        let mut a = Box::new(<K::Generation as Generation>::Ntt::zero());
+        let mut a = Box::new(<K::Generation as Generation>::Ntt::ZERO);
         K::Generation::expand_a(&rho, a.words_mut());
         Self { rho, a }
     }

@@ -49,21 +49,16 @@ pub fn respond<G: Reconciling>(
     key: &mut [u8],
 ) {
     let sigma = seed_at(coins);
-    let (mut u, mut v, mut hints) = (G::Ntt::zero(), G::Poly::zero(), G::Poly::zero());
-    lattice::respond(public, prepared, sigma, &mut u, &mut v);
-    v.canonicalize();
+    lattice::respond(public, prepared, sigma, |u, v| {
+        // Unlike the noise streams, β has its number in the last byte of the nonce.
+        let mut beta = [[0; LINE]];
+        chacha20(sigma, &[0, 0, 0, 0, 0, 0, 0, 3], &mut beta);
+        let mut hints = G::Poly::ZERO;
+        help(v, seed_at(bytemuck::cast_slice(&beta)), hints.words_mut());
 
-    // Unlike the noise streams, β has its number in the last byte of the nonce.
-    let mut beta = [[0; LINE]];
-    chacha20(sigma, &[0, 0, 0, 0, 0, 0, 0, 3], &mut beta);
-    help(
-        v.words(),
-        seed_at(bytemuck::cast_slice(&beta)),
-        hints.words_mut(),
-    );
-
-    G::encode_reply(u.words_mut(), hints.words(), reply);
-    Function::Sha3_256.hash(&[&reconcile(v.words(), hints.words())], key);
+        G::encode_reply(u, hints.words(), reply);
+        Function::Sha3_256.hash(&[&reconcile(v, hints.words())], key);
+    });
 }
 
 pub fn finish<G: Reconciling>(
@@ -72,7 +67,7 @@ pub fn finish<G: Reconciling>(
     reply: &[u8],
     key: &mut [u8],
 ) {
-    let (mut u, mut v, mut hints) = (G::Ntt::zero(), G::Poly::zero(), G::Poly::zero());
+    let (mut u, mut v, mut hints) = (G::Ntt::ZERO, G::Poly::ZERO, G::Poly::ZERO);
     G::decode_reply(reply, u.words_mut(), hints.words_mut());
     lattice::approximate::<G>(secret, &u, &mut v);
     v.canonicalize();

@@ -2,7 +2,7 @@
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use latkex_core::pack::Packing;
-use latkex_core::ring::{Ntt16, Poly16};
+use latkex_core::ring::{Ntt16, Poly16, RingElement};
 use latkex_core::sample::{binomial_8, binomial_16, keep_below_vartime, weight_difference};
 use latkex_simd::keccak::Function;
 use latkex_simd::{LINE, Line, Simd, Tile, Vector, chacha20, dispatch};
@@ -30,17 +30,19 @@ impl Generation for Paper2015 {
     }
 
     /// ψ₁₂: each sample takes a word of its own, and a nibble from each byte of a shared one.
-    fn noise(sigma: &Seed, number: u8, noise: &mut [i16]) {
-        let mut random = [[0; LINE]; 48];
-        noise_stream(sigma, number, &mut random);
-        let (own, shared) = random.split_at(32);
-        dispatch!(
-            |simd| for (i, line) in noise.as_chunks_mut::<LINE>().0.iter_mut().enumerate() {
-                let nibbles = simd.splat(if i < shared.len() { 0x0f0f } else { !0x0f0f });
-                let four = weight_difference(simd, simd.load(&shared[i % shared.len()]) & nibbles);
+    fn noise(sigma: &Seed, polynomials: &mut [Self::Poly]) {
+        const SHARED: usize = 16;
+        let mut random = [[0; LINE]; 3 * SHARED];
+        for (number, noise) in (0..).zip(polynomials) {
+            noise_stream(sigma, number, &mut random);
+            let (own, shared) = random.split_at(2 * SHARED);
+            let lines = noise.words_mut().as_chunks_mut::<LINE>().0;
+            dispatch!(|simd| for (i, line) in lines.iter_mut().enumerate() {
+                let nibbles = simd.splat(if i < SHARED { 0x0f0f } else { !0x0f0f });
+                let four = weight_difference(simd, simd.load(&shared[i % SHARED]) & nibbles);
                 (weight_difference(simd, simd.load(&own[i])) + four).store(line);
-            }
-        );
+            });
+        }
     }
 
     /// ρ travels in the top bits of the first 128 words.
@@ -101,10 +103,12 @@ impl Generation for Usenix {
         parse(rho, !0, FIVE_Q, a);
     }
 
-    fn noise(sigma: &Seed, number: u8, noise: &mut [i16]) {
+    fn noise(sigma: &Seed, polynomials: &mut [Self::Poly]) {
         let mut random = [Tile::zeroed(); 8];
-        noise_stream(sigma, number, cast_slice_mut(&mut random));
-        binomial_16(cast_slice(&random), noise);
+        for (number, noise) in (0..).zip(polynomials) {
+            noise_stream(sigma, number, cast_slice_mut(&mut random));
+            binomial_16(cast_slice(&random), noise.words_mut());
+        }
     }
 }
 
@@ -144,73 +148,111 @@ pub type Nist512 = Nist<512, 10968>;
 pub type Nist1024 = Nist<1024, 7>;
 
 const BLOCK: usize = 64;
-const BATCH: usize = Tile::ROWS * BLOCK;
+const MAX_BLOCKS: usize = 1024 / BLOCK;
+/// The coefficients whose streams share tiles.
+const GROUP: usize = Tile::ROWS * BLOCK;
 
 impl<const N: usize, const ROOT: i16> Generation for Nist<N, ROOT> {
     type Poly = Poly16<N, Q, ROOT>;
     type Ntt = Ntt16<N, Q, ROOT>;
 
+    /// GenA: block t comes from SHAKE128(ρ ‖ t).
     fn expand_a(rho: &Seed, a: &mut [i16]) {
-        for (batch, a) in a.as_chunks_mut().0.iter_mut().enumerate() {
-            gen_a_batch(&numbered(rho, batch), a);
-        }
+        let blocks: [u16; MAX_BLOCKS] = core::array::from_fn(|t| t as u16);
+        let mut input = [0; SEED_SIZE + 1];
+        input[..SEED_SIZE].copy_from_slice(rho);
+        let mut candidates = [[Tile::zeroed(); CANDIDATE_LINES]; 2];
+        let candidates = &mut candidates[..N / GROUP];
+        Function::Shake128.hash_numbered(
+            &input,
+            SEED_SIZE,
+            &blocks[..N / BLOCK],
+            2 * CANDIDATES,
+            candidates.as_flattened_mut(),
+        );
+
+        dispatch!(|simd| for t in 0..N / BLOCK {
+            if !keep_block(
+                simd,
+                &candidates[t / Tile::ROWS],
+                t % Tile::ROWS,
+                &mut a[t * BLOCK..],
+            ) {
+                input[SEED_SIZE] = t as u8;
+                parse(&input, !0, FIVE_Q, &mut a[t * BLOCK..][..BLOCK]);
+            }
+        });
     }
 
-    fn noise(sigma: &Seed, number: u8, noise: &mut [i16]) {
-        let mut prefix = [number; SEED_SIZE + 1];
-        prefix[..SEED_SIZE].copy_from_slice(sigma);
-        let mut random = [Tile::zeroed(); BLOCK / LINE];
-        for (batch, words) in noise.as_chunks_mut::<BATCH>().0.iter_mut().enumerate() {
-            let inputs = numbered::<{ SEED_SIZE + 2 }>(&prefix, batch);
-            Function::Shake256.hash_eight(&inputs, 2 * BLOCK, &mut random);
-            for (i, line) in words.as_chunks_mut().0.iter_mut().enumerate() {
-                *line = random[i % 2].0[i / 2];
+    /// Sample: block t of polynomial c comes from SHAKE256(σ ‖ c ‖ t).
+    fn noise(sigma: &Seed, polynomials: &mut [Self::Poly]) {
+        let numbers: [u16; 3 * MAX_BLOCKS] = core::array::from_fn(|i| {
+            u16::from_le_bytes([(i / (N / BLOCK)) as u8, (i % (N / BLOCK)) as u8])
+        });
+        let mut input = [0; SEED_SIZE + 2];
+        input[..SEED_SIZE].copy_from_slice(sigma);
+        let mut random = [[Tile::zeroed(); BLOCK / LINE]; 2];
+
+        let numbers = &numbers[..polynomials.len() * N / BLOCK];
+        let mut groups = polynomials
+            .iter_mut()
+            .flat_map(|noise| noise.words_mut().chunks_exact_mut(GROUP));
+        for numbers in numbers.chunks(MAX_BLOCKS) {
+            let random = &mut random[..numbers.len() / Tile::ROWS];
+            Function::Shake256.hash_numbered(
+                &input,
+                SEED_SIZE,
+                numbers,
+                2 * BLOCK,
+                random.as_flattened_mut(),
+            );
+            for (tiles, words) in random.iter().zip(&mut groups) {
+                binomial_8(tiles, words);
             }
         }
-        binomial_8(noise);
     }
 }
 
-/// `prefix` followed by each block number of a batch.
+/// One permutation's worth, which is too few for about one block in 29 million.
+const CANDIDATES: usize = Function::Shake128.rate() / 2;
+const CANDIDATE_LINES: usize = CANDIDATES.div_ceil(LINE);
+
+/// Fills a block at the start of `a` from one stream's candidates, unless too few survive.
 #[inline(always)]
-fn numbered<const SIZE: usize>(prefix: &[u8], batch: usize) -> [[u8; SIZE]; Tile::ROWS] {
-    let mut inputs = [[0; SIZE]; Tile::ROWS];
-    for (block, input) in (batch * Tile::ROWS..).zip(&mut inputs) {
-        input[..SIZE - 1].copy_from_slice(prefix);
-        input[SIZE - 1] = block as u8;
-    }
-    inputs
-}
-
-fn gen_a_batch(inputs: &[[u8; SEED_SIZE + 1]; Tile::ROWS], a: &mut [i16; BATCH]) {
-    // One permutation gives 84 candidates, which are too few for one block in 29 million.
-    const CANDIDATES: usize = Function::Shake128.rate() / 2;
-    const LINES: usize = CANDIDATES.div_ceil(LINE);
+fn keep_block<S: Simd>(
+    simd: S,
+    candidates: &[Tile; CANDIDATE_LINES],
+    stream: usize,
+    a: &mut [i16],
+) -> bool {
     /// Sets the words past the last candidate to 0xffff, which is rejected.
-    const BEYOND: [Line; LINES] = {
-        let (mut lines, mut at) = ([[0; LINE]; LINES], CANDIDATES);
-        while at < LINES * LINE {
+    const BEYOND: [Line; CANDIDATE_LINES] = {
+        let (mut lines, mut at) = ([[0; LINE]; CANDIDATE_LINES], CANDIDATES);
+        while at < CANDIDATE_LINES * LINE {
             lines[at / LINE][at % LINE] = !0;
             at += 1;
         }
         lines
     };
-
-    let mut candidates = [Tile::zeroed(); LINES];
-    Function::Shake128.hash_eight(inputs, 2 * CANDIDATES, &mut candidates);
-    // A block's spare survivors are overwritten by the next block's.
-    let mut words = [0; BATCH + LINE];
-    dispatch!(|simd| for (block, input) in inputs.iter().enumerate() {
-        let (words, mut kept) = (&mut words[block * BLOCK..], 0);
-        for (tile, beyond) in candidates.iter().zip(&BEYOND) {
-            let line = simd.load(&tile.0[block]) | simd.load(beyond);
-            kept += keep_below_vartime(simd, line, FIVE_Q, &mut words[kept..]);
-        }
-        if kept < BLOCK {
-            parse(input, !0, FIVE_Q, &mut words[..BLOCK]);
-        }
-    });
-    a.copy_from_slice(&words[..BATCH]);
+    // Spare survivors spill into the next block, which overwrites them. The last has no next.
+    let mut last = [0; CANDIDATE_LINES * LINE];
+    let is_last = a.len() == BLOCK;
+    let (words, mut kept) = (
+        if is_last {
+            &mut last[..]
+        } else {
+            &mut a[..CANDIDATE_LINES * LINE]
+        },
+        0,
+    );
+    for (tile, beyond) in candidates.iter().zip(&BEYOND) {
+        let line = simd.load(&tile.0[stream]) | simd.load(beyond);
+        kept += keep_below_vartime(simd, line, FIVE_Q, &mut words[kept..]);
+    }
+    if is_last {
+        a.copy_from_slice(&last[..BLOCK]);
+    }
+    kept >= BLOCK
 }
 
 #[cfg(test)]

@@ -1,4 +1,7 @@
 //! The noisy products at the heart of every generation.
+//!
+//! The authors' software reads noise in bit-reversed order before a transform, and the known
+//! answers follow it.
 
 use latkex_core::ring::{NttImage, Polynomial, RingElement};
 
@@ -13,11 +16,14 @@ pub trait Generation: 'static {
     const PACKED_SIZE: usize = COEFFICIENTS.size(Self::Poly::N);
     const PUBLIC_KEY_SIZE: usize = Self::PACKED_SIZE + SEED_SIZE;
 
+    /// Room for eight elements, and for the deepest kernel beneath them.
+    const STACK_DEPTH: usize = 8 * size_of::<Self::Poly>() + (16 << 10);
+
     /// â, from its seed ρ.
     fn expand_a(rho: &Seed, a: &mut [i16]);
 
-    /// The noise polynomial with this number, from the seed σ.
-    fn noise(sigma: &Seed, number: u8, noise: &mut [i16]);
+    /// The noise polynomials numbered 0, 1, …, from the seed σ. At most three.
+    fn noise(sigma: &Seed, polynomials: &mut [Self::Poly]);
 
     /// Pack₁₄(b̂) ‖ ρ.
     fn encode_public(b: &mut [i16], rho: &Seed, public: &mut [u8]) {
@@ -45,8 +51,8 @@ impl<G: Generation> Expanded<G> {
     #[inline(always)]
     pub fn new(public: &[u8]) -> Self {
         let mut key = Self {
-            a: G::Ntt::zero(),
-            b: G::Ntt::zero(),
+            a: G::Ntt::ZERO,
+            b: G::Ntt::ZERO,
         };
         let rho = G::decode_public(public, key.b.words_mut());
         G::expand_a(&rho, key.a.words_mut());
@@ -56,7 +62,7 @@ impl<G: Generation> Expanded<G> {
 
 /// Whether every coefficient of b̂ is below q, as an honest sender's are.
 pub fn is_canonical<G: Generation>(public: &[u8]) -> bool {
-    let mut b = G::Ntt::zero();
+    let mut b = G::Ntt::ZERO;
     G::decode_public(public, b.words_mut());
     b.words().iter().fold(0, |largest, &word| word.max(largest)) < Q
 }
@@ -69,32 +75,34 @@ pub fn generate<G: Generation>(
     public: &mut [u8],
     secret: &mut [u8],
 ) {
-    let (mut b, mut s, mut e) = (G::Ntt::zero(), G::Ntt::zero(), G::Ntt::zero());
+    let (mut b, mut s) = (G::Ntt::ZERO, G::Ntt::ZERO);
     match cached_a {
         Some(a) => b.words_mut().copy_from_slice(a.words()),
         None => G::expand_a(rho, b.words_mut()),
     }
-    let mut scratch = G::Poly::zero();
-    transformed_noise::<G>(sigma, 0, &mut scratch, &mut s);
-    transformed_noise::<G>(sigma, 1, &mut scratch, &mut e);
-    b.mul_assign(&s);
-    b.add_assign(&e);
+    let mut noise = [G::Poly::ZERO; 2];
+    G::noise(sigma, &mut noise);
 
-    b.canonicalize();
-    G::encode_public(b.words_mut(), rho, public);
+    s.set_ntt_bit_reversed(&noise[0]);
     s.canonicalize();
     COEFFICIENTS.pack(s.words(), secret);
+    b.mul_assign(&s);
+
+    let e = &mut s;
+    e.set_ntt_bit_reversed(&noise[1]);
+    b.add_assign(e);
+    b.canonicalize();
+    G::encode_public(b.words_mut(), rho, public);
 }
 
-/// Bob's part: û = â∘t̂ + ê', in 0..q, and v = INTT(b̂∘t̂) + e''.
+/// Bob's part: û = â∘t̂ + ê' and v = INTT(b̂∘t̂) + e'', which `finish` gets in 0..q.
 pub fn respond<G: Generation>(
     public: &[u8],
     prepared: Option<&Expanded<G>>,
     sigma: &Seed,
-    u: &mut G::Ntt,
-    v: &mut G::Poly,
+    finish: impl FnOnce(&mut [i16], &mut [i16]),
 ) {
-    let (mut t, mut product, mut noise) = (G::Ntt::zero(), G::Ntt::zero(), G::Poly::zero());
+    let (mut u, mut product) = (G::Ntt::ZERO, G::Ntt::ZERO);
     match prepared {
         Some(key) => {
             u.words_mut().copy_from_slice(key.a.words());
@@ -105,35 +113,30 @@ pub fn respond<G: Generation>(
             u.words_mut(),
         ),
     }
-    transformed_noise::<G>(sigma, 0, &mut noise, &mut t);
-    u.mul_assign(&t);
-    product.mul_assign(&t);
+    let mut noise = [G::Poly::ZERO; 3];
+    G::noise(sigma, &mut noise);
+    let [t, e_prime, e_double_prime] = &mut noise;
 
-    v.set_inverse_ntt(&product);
-    G::noise(sigma, 2, noise.words_mut());
-    v.add_assign(&noise);
+    let mut image = G::Ntt::ZERO;
+    image.set_ntt_bit_reversed(t);
+    u.mul_assign(&image);
+    product.mul_assign(&image);
 
-    let e = &mut product;
-    transformed_noise::<G>(sigma, 1, &mut noise, e);
-    u.add_assign(e);
+    image.set_ntt_bit_reversed(e_prime);
+    u.add_assign(&image);
     u.canonicalize();
+
+    let v = t;
+    v.set_inverse_ntt(&product);
+    v.add_assign(e_double_prime);
+    v.canonicalize();
+    finish(u.words_mut(), v.words_mut());
 }
 
 /// Alice's finish: INTT(û∘ŝ), which is close to v.
 pub fn approximate<G: Generation>(secret: &[u8], u: &G::Ntt, v: &mut G::Poly) {
-    let mut product = G::Ntt::zero();
+    let mut product = G::Ntt::ZERO;
     COEFFICIENTS.unpack(secret, product.words_mut());
     product.mul_assign(u);
     v.set_inverse_ntt(&product);
-}
-
-/// The authors' software reads noise in bit-reversed order, and the known answers follow it.
-fn transformed_noise<G: Generation>(
-    sigma: &Seed,
-    number: u8,
-    scratch: &mut G::Poly,
-    image: &mut G::Ntt,
-) {
-    G::noise(sigma, number, scratch.words_mut());
-    image.set_ntt_bit_reversed(scratch);
 }

@@ -35,20 +35,18 @@ fn encrypt<G: Generation>(
     sigma: &Seed,
     ciphertext: &mut [u8],
 ) {
-    let (mut u, mut v) = (G::Ntt::zero(), G::Poly::zero());
-    lattice::respond(public, prepared, sigma, &mut u, &mut v);
-    v.canonicalize();
-    lift_and_compress(mu, v.words_mut());
-
     let (packed_u, packed_v) = ciphertext.split_at_mut(G::PACKED_SIZE);
-    COEFFICIENTS.pack(u.words(), packed_u);
-    COMPRESSED.pack(v.words(), packed_v);
+    lattice::respond(public, prepared, sigma, |u, v| {
+        lift_and_compress(mu, v);
+        COEFFICIENTS.pack(u, packed_u);
+        COMPRESSED.pack(v, packed_v);
+    });
 }
 
 /// A coefficient of û that is not below q counts as its residue.
 #[inline(never)]
 fn decrypt<G: Generation>(secret: &[u8], ciphertext: &[u8]) -> Seed {
-    let (mut u, mut v, mut w) = (G::Ntt::zero(), G::Poly::zero(), G::Poly::zero());
+    let (mut u, mut v, mut w) = (G::Ntt::ZERO, G::Poly::ZERO, G::Poly::ZERO);
     let (packed_u, packed_v) = ciphertext.split_at(G::PACKED_SIZE);
     COEFFICIENTS.unpack(packed_u, u.words_mut());
     COMPRESSED.unpack(packed_v, v.words_mut());
@@ -145,11 +143,9 @@ pub mod cca {
         rest[SEED_SIZE..].copy_from_slice(z);
     }
 
-    /// Copies pk out of a secret key, and checks it against the stored hash.
-    pub fn public_key<G: Generation>(secret: &[u8], public: &mut [u8]) -> bool {
-        let [_, stored, public_hash, _] = split_secret_key::<G>(secret);
-        public.copy_from_slice(stored);
-        hash(&[public]) == [public_hash]
+    pub fn public_key<G: Generation>(secret: &[u8]) -> &[u8] {
+        let [_, public, ..] = split_secret_key::<G>(secret);
+        public
     }
 
     pub fn encapsulate<G: Generation>(

@@ -33,6 +33,8 @@ macro_rules! set {
             const SEED_DRAWS: usize = $draws;
             const COINS_SIZE: usize = SEED_SIZE;
             const HASHES_CIPHERTEXT: bool = $cca;
+            const STACK_DEPTH: usize = $generation::STACK_DEPTH;
+            const DECAPSULATION_STACK_DEPTH: usize = if $cca { Self::STACK_DEPTH } else { 12 << 10 };
             type Prepared = $prepared;
 
             fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
@@ -109,8 +111,8 @@ macro_rules! cca_set {
         }
 
         impl CcaKem for $type {
-            fn raw_public_key(secret: &[u8], public: &mut [u8]) -> bool {
-                cca::public_key::<$g>(secret, public)
+            fn raw_public_key(secret: &[u8], public: &mut [u8]) {
+                public.copy_from_slice(cca::public_key::<$g>(secret));
             }
         }
 

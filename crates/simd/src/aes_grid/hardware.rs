@@ -33,7 +33,7 @@ pub(crate) trait AesUnit: Copy {
     fn last_round(self, blocks: Self::Blocks, key: Self::Blocks) -> Self::Blocks;
 }
 
-pub(super) struct Grid {
+pub(crate) struct Grid {
     round_keys: [Block; 11],
     /// R(0, 0) ⊕ R(0, j) for each tile's columns.
     column_terms: Vec<Line>,
@@ -49,6 +49,24 @@ impl Grid {
         assert_eq!(strip.len(), self.column_terms.len());
         with_aes_unit!(|unit| self.fill_with(unit, first_row, strip))
             .expect("the grid was built with AES instructions");
+    }
+
+    #[inline(always)]
+    pub(crate) fn column_terms(&self) -> &[Line] {
+        &self.column_terms
+    }
+
+    /// R(i, 0) in every block.
+    #[inline(always)]
+    pub(crate) fn row_term<U: AesUnit>(&self, unit: U, row: usize) -> U::Blocks {
+        two_rounds(unit, &self.round_keys, unit.splat(&counters(row, 0)[0]))
+    }
+
+    /// The keys of the rounds after R.
+    #[inline(always)]
+    pub(crate) fn remaining_keys(&self) -> &[Block; 8] {
+        let [_, _, _, remaining @ ..] = &self.round_keys;
+        remaining
     }
 
     #[inline(always)]
@@ -73,12 +91,12 @@ impl Grid {
 
     #[inline(always)]
     fn fill_with<U: AesUnit>(&self, unit: U, first_row: usize, strip: &mut [Tile]) {
-        let [_, _, _, middle_keys @ .., last_key] = &self.round_keys;
+        let [middle_keys @ .., last_key] = self.remaining_keys();
         let mut row_terms = [unit.splat(last_key); Tile::ROWS];
         for (row, term) in (first_row..).zip(&mut row_terms) {
-            *term = two_rounds(unit, &self.round_keys, unit.splat(&counters(row, 0)[0]));
+            *term = self.row_term(unit, row);
         }
-        for (tile, column_terms) in strip.iter_mut().zip(&self.column_terms) {
+        for (tile, column_terms) in strip.iter_mut().zip(self.column_terms()) {
             for offset in (0..LINE).step_by(U::LANES) {
                 let mut blocks = row_terms;
                 for block in &mut blocks {

@@ -7,6 +7,8 @@ use aes::cipher::{Array, BlockCipherEncrypt, KeyInit};
 use alloc::boxed::Box;
 use bytemuck::{cast_slice, cast_slice_mut};
 
+#[cfg(with_avx2)]
+use crate::x86::{Unit, aes_products};
 use crate::{LINE, Tile};
 
 #[cfg(any(with_sse2, with_neon))]
@@ -50,6 +52,33 @@ impl AesGrid {
                 cipher.encrypt_blocks(Array::slice_as_chunks_mut(cast_slice_mut(strip)).0);
             }
         }
+    }
+}
+
+/// Products that generate the grid as they use it. Each returns `false`, having done nothing, where
+/// that is not known to be faster than going through [`fill`](Self::fill).
+#[cfg_attr(not(with_avx2), expect(unused_variables))]
+impl AesGrid {
+    /// Writes grid·`right`ᵀ for as many rows as `product` has. `right` is as wide as the grid.
+    #[must_use]
+    pub fn try_mul_transposed(&self, right: &[Tile], product: &mut [[i16; Tile::ROWS]]) -> bool {
+        #[cfg(with_avx2)]
+        if let (Cipher::Hardware(grid), Some(Unit::Ymm(unit))) = (&self.0, Unit::active()) {
+            aes_products::mul_transposed(unit, grid, right, product);
+            return true;
+        }
+        false
+    }
+
+    /// Adds `left`·grid, for `rows` a multiple of eight, to `product`, which is as wide as the grid.
+    #[must_use]
+    pub fn try_left_mul(&self, rows: usize, left: &[Tile], product: &mut [Tile]) -> bool {
+        #[cfg(with_avx2)]
+        if let (Cipher::Hardware(grid), Some(Unit::Ymm(unit))) = (&self.0, Unit::active()) {
+            aes_products::left_mul(unit, grid, rows, left, product);
+            return true;
+        }
+        false
     }
 }
 

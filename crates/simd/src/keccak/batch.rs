@@ -1,97 +1,107 @@
-//! Eight streams at once, from short inputs.
+//! Many streams at once, from short inputs that differ only in a number.
 
-use bytemuck::{cast, cast_slice};
+use bytemuck::{bytes_of_mut, cast_slice};
 
-use super::permutation::{Permutations, WORDS};
+use super::permutation::{Permutations, State, WORDS};
 use super::{Function, PADDING_END};
 use crate::tile::store_transposed;
 use crate::{Tile, Vector};
 
-const STREAMS: usize = Tile::ROWS;
-const WORDS_PER_LINE: usize = 8;
-/// Room for the longest input and its suffix.
-const INPUT_WORDS: usize = 8;
+/// The streams that share a tile.
+pub(crate) const GROUP: usize = Tile::ROWS;
+pub(crate) const WORDS_PER_LINE: usize = 8;
 
-impl Function {
-    /// Hashes eight inputs of fewer than 64 bytes. Line `i` of the successive tiles receives the
-    /// first `length` bytes of the hash of input `i`; the rest of the last line is unspecified.
-    ///
-    /// # Panics
-    /// Unless `length` is a multiple of 8 that ends in the last tile.
-    #[inline]
-    pub fn hash_eight<const N: usize>(
-        self,
-        inputs: &[[u8; N]; STREAMS],
-        length: usize,
-        output: &mut [Tile],
-    ) {
-        const { assert!(N < 8 * INPUT_WORDS) };
-        let mut interleaved = [[0; STREAMS]; INPUT_WORDS];
-        for (stream, input) in inputs.iter().enumerate() {
-            let mut padded = [0; 8 * INPUT_WORDS];
-            padded[..N].copy_from_slice(input);
-            padded[N] = self.suffix();
-            for (words, word) in interleaved
-                .iter_mut()
-                .zip(cast::<_, [u64; INPUT_WORDS]>(padded))
-            {
-                words[stream] = word;
-            }
-        }
-        self.hash_interleaved(&interleaved, length, output);
-    }
+/// What the streams of one call have in common. Sizes count 64-bit words.
+pub(crate) struct Batch {
+    /// The padded input.
+    pub template: State,
+    /// The words of it before the zeros.
+    pub input_length: usize,
+    /// The word into which each stream's number goes.
+    pub number_at: usize,
+    pub rate: usize,
+    pub length: usize,
+}
 
-    fn hash_interleaved(
-        self,
-        inputs: &[[u64; STREAMS]; INPUT_WORDS],
-        length: usize,
-        output: &mut [Tile],
-    ) {
-        assert!(length.is_multiple_of(8) && length.div_ceil(8 * WORDS_PER_LINE) == output.len());
-        crate::__with_backends!(
-            simd,
-            squeeze(simd, self.rate() / 8, inputs, length / 8, output)
-        );
+impl Batch {
+    pub fn tiles_per_group(&self) -> usize {
+        self.length.div_ceil(WORDS_PER_LINE)
     }
 }
 
-/// `rate` and `length` count 64-bit words.
+impl Function {
+    /// Hashes one input for each of `numbers`: `template` with that number, as two little-endian
+    /// bytes, XORed in at `number_at`. Sixteen streams at a time is fastest.
+    ///
+    /// Each group of eight streams gets the next ⌈`length`/64⌉ tiles, with the first `length` bytes
+    /// of its stream i in their lines i. The rest of the last line is unspecified.
+    ///
+    /// # Panics
+    /// Unless the template is shorter than a block, the numbers are a multiple of eight, `output`
+    /// has their tiles, and `number_at` and `length` are multiples of 8, the latter not 0.
+    pub fn hash_numbered(
+        self,
+        template: &[u8],
+        number_at: usize,
+        numbers: &[u16],
+        length: usize,
+        output: &mut [Tile],
+    ) {
+        assert!(number_at < template.len() && template.len() < self.rate());
+        assert!(number_at.is_multiple_of(8) && length.is_multiple_of(8));
+        let mut batch = Batch {
+            template: [0; WORDS],
+            input_length: template.len() / 8 + 1,
+            number_at: number_at / 8,
+            rate: self.rate() / 8,
+            length: length / 8,
+        };
+        let block = bytes_of_mut(&mut batch.template);
+        block[..template.len()].copy_from_slice(template);
+        block[template.len()] = self.suffix();
+        block[self.rate() - 1] ^= PADDING_END;
+
+        let groups = cast_slice(numbers);
+        assert_eq!(output.len(), groups.len() * batch.tiles_per_group());
+        crate::__with_backends!(simd, simd.squeeze_groups(&batch, groups, output));
+    }
+}
+
+/// One stream to each 64-bit lane.
 #[inline(always)]
-fn squeeze<S: Permutations>(
+pub(crate) fn squeeze_in_lanes<S: Permutations>(
     simd: S,
-    rate: usize,
-    inputs: &[[u64; STREAMS]; INPUT_WORDS],
-    length: usize,
-    output: &mut [Tile],
+    batch: &Batch,
+    groups: &[[u16; GROUP]],
+    mut output: &mut [Tile],
 ) {
     let zero = S::Register::splat_pair(simd, [0; 2]);
-    let padding_end = [u64::from(PADDING_END) << 56; STREAMS];
+    for numbers in groups {
+        let tiles;
+        (tiles, output) = output.split_at_mut(batch.tiles_per_group());
+        let numbers = numbers.map(u64::from);
+        for first in (0..GROUP).step_by(S::Register::LANES / 4) {
+            let mut states = [zero; WORDS];
+            for (state, &word) in states.iter_mut().zip(&batch.template) {
+                *state = S::Register::load(simd, cast_slice(&[word; GROUP]));
+            }
+            let numbered = &mut states[batch.number_at];
+            *numbered = *numbered ^ S::Register::load(simd, cast_slice(&numbers[first..]));
 
-    for first in (0..STREAMS).step_by(S::Register::LANES / 4) {
-        let mut states = [zero; WORDS];
-        for (state, words) in states.iter_mut().zip(inputs) {
-            *state = S::Register::load(simd, cast_slice(&words[first..]));
-        }
-        states[rate - 1] = S::Register::load(simd, cast_slice(&padding_end));
-
-        let (mut position, mut wanted) = (rate, length);
-        for tile in &mut *output {
-            let mut line = [zero; WORDS_PER_LINE];
-            if position + WORDS_PER_LINE <= rate {
-                line.copy_from_slice(&states[position..][..WORDS_PER_LINE]);
-                position += WORDS_PER_LINE;
-            } else {
+            let (mut position, mut wanted) = (batch.rate, batch.length);
+            for tile in &mut *tiles {
+                let mut line = [zero; WORDS_PER_LINE];
                 for word in line.iter_mut().take(wanted) {
-                    if position == rate {
+                    if position == batch.rate {
                         simd.permute_lanes(&mut states);
                         position = 0;
                     }
                     *word = states[position];
                     position += 1;
                 }
+                wanted = wanted.saturating_sub(WORDS_PER_LINE);
+                store_transposed(line, &mut tile.0[first..]);
             }
-            wanted = wanted.saturating_sub(WORDS_PER_LINE);
-            store_transposed(line, &mut tile.0[first..]);
         }
     }
 }

@@ -1,7 +1,9 @@
-//! SHAKE and SHA3-256 (FIPS 202): one stream, two side by side, or eight at once.
+//! SHAKE and SHA3-256 (FIPS 202): one stream, two side by side, or many at once.
 
-mod batch;
+pub(crate) mod batch;
 pub(crate) mod permutation;
+#[cfg(any(with_avx2, with_neon))]
+pub(crate) mod rounds;
 mod sponge;
 
 pub use sponge::{Hasher, Reader};

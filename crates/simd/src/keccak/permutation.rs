@@ -1,4 +1,7 @@
-//! Keccak-f[1600] on any number of lanes.
+//! How a backend runs Keccak-f[1600].
+
+use super::batch::{Batch, GROUP, squeeze_in_lanes};
+use crate::Tile;
 
 pub(crate) const WORDS: usize = 25;
 pub(crate) type State = [u64; WORDS];
@@ -9,88 +12,13 @@ pub(crate) trait Permutations: crate::Simd {
     fn permute_two(self, first: &mut State, second: &mut State);
     /// One state to each 64-bit lane.
     fn permute_lanes(self, states: &mut [Self::Register; WORDS]);
+
+    #[inline(always)]
+    fn squeeze_groups(self, batch: &Batch, groups: &[[u16; GROUP]], output: &mut [Tile]) {
+        squeeze_in_lanes(self, batch, groups, output);
+    }
 }
 
 pub(crate) fn permute_with_crate(state: &mut State) {
     ::keccak::Keccak::new().with_f1600(|f1600| f1600(state));
-}
-
-#[cfg(any(with_avx2, with_neon))]
-pub(crate) use rounds::{KeccakLanes, permute};
-
-#[cfg(any(with_avx2, with_neon))]
-mod rounds {
-    use core::ops::BitXor;
-
-    use super::WORDS;
-    use crate::unroll;
-
-    /// A register seen as 64-bit lanes. Where the instruction set has three-input logic or a
-    /// rotation, the compiler forms it from these operations.
-    pub(crate) trait KeccakLanes: Copy + BitXor<Output = Self> {
-        /// `!self & other`.
-        fn and_not(self, other: Self) -> Self;
-        fn rotate_64(self, count: u32) -> Self;
-        fn xor_64(self, constant: u64) -> Self;
-    }
-
-    /// ρ's offsets, by FIPS 202 Algorithm 2.
-    const ROTATIONS: [u32; WORDS] = {
-        let mut offsets = [0; WORDS];
-        let (mut x, mut y, mut t) = (1, 0, 0);
-        while t < 24 {
-            offsets[x + 5 * y] = (t + 1) * (t + 2) / 2 % 64;
-            (x, y, t) = (y, (2 * x + 3 * y) % 5, t + 1);
-        }
-        offsets
-    };
-
-    /// ι's constants, by FIPS 202 Algorithms 5 and 6.
-    static ROUND_CONSTANTS: [u64; 24] = {
-        let mut constants = [0; 24];
-        let (mut register, mut t) = (1u8, 0);
-        while t < 24 * 7 {
-            constants[t / 7] |= (register as u64 & 1) << ((1 << (t % 7)) - 1);
-            register = (register << 1) ^ ((register >> 7) * 0x71);
-            t += 1;
-        }
-        constants
-    };
-
-    #[inline(always)]
-    pub(crate) fn permute<L: KeccakLanes>(state: &mut [L; WORDS]) {
-        let mut other = *state;
-        for [even, odd] in ROUND_CONSTANTS.as_chunks().0 {
-            round(state, &mut other, *even);
-            round(&other, state, *odd);
-        }
-    }
-
-    #[inline(always)]
-    fn round<L: KeccakLanes>(from: &[L; WORDS], to: &mut [L; WORDS], constant: u64) {
-        // θ
-        let mut parity = [from[0]; 5];
-        unroll!(for x in [0, 1, 2, 3, 4] {
-            parity[x] = from[x] ^ from[x + 5] ^ from[x + 10] ^ from[x + 15] ^ from[x + 20];
-        });
-        let mut effect = parity;
-        unroll!(for x in [0, 1, 2, 3, 4] {
-            effect[x] = parity[(x + 4) % 5] ^ parity[(x + 1) % 5].rotate_64(1);
-        });
-        unroll!(for y in [0, 1, 2, 3, 4] {
-            // ρ and π
-            let mut plane = effect;
-            unroll!(for x in [0, 1, 2, 3, 4] {
-                let column = (x + 3 * y) % 5;
-                let source = column + 5 * x;
-                plane[x] = (from[source] ^ effect[column]).rotate_64(ROTATIONS[source]);
-            });
-            // χ
-            unroll!(for x in [0, 1, 2, 3, 4] {
-                to[x + 5 * y] = plane[x] ^ plane[(x + 1) % 5].and_not(plane[(x + 2) % 5]);
-            });
-        });
-        // ι
-        to[0] = to[0].xor_64(constant);
-    }
 }

@@ -5,9 +5,8 @@ use core::arch::aarch64::*;
 use bytemuck::cast;
 
 use super::lanes::{Neon, Quad};
-use crate::keccak::permutation::{
-    KeccakLanes, Permutations, State, WORDS, permute, permute_with_crate,
-};
+use crate::keccak::permutation::{Permutations, State, WORDS, permute_with_crate};
+use crate::keccak::rounds::{KeccakLanes, permute};
 
 cpufeatures::new!(detect_sha3, "sha3");
 

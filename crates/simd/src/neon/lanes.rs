@@ -28,7 +28,7 @@ impl Simd for Neon {
     }
 }
 
-operators! { Quad:
+operators! { [] Quad:
     Add::add(a, b) => Self(on_registers!(vaddq_s16(a.0, b.0)));
     Sub::sub(a, b) => Self(on_registers!(vsubq_s16(a.0, b.0)));
     Mul::mul(a, b) => Self(on_registers!(vmulq_s16(a.0, b.0)));

@@ -86,7 +86,7 @@ macro_rules! vector_unit {
 }
 
 #[cfg(with_avx2)]
-mod ymm {
+pub(super) mod ymm {
     use super::*;
     use crate::Vector;
     use crate::x86::avx2::{Avx2, Ymm};

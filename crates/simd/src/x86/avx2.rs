@@ -30,7 +30,7 @@ impl Simd for Avx2 {
     }
 }
 
-operators! { Ymm:
+operators! { [] Ymm:
     Add::add(a, b) => Self(on_registers!(_mm256_add_epi16(a.0, b.0)));
     Sub::sub(a, b) => Self(on_registers!(_mm256_sub_epi16(a.0, b.0)));
     Mul::mul(a, b) => Self(on_registers!(_mm256_mullo_epi16(a.0, b.0)));
@@ -83,7 +83,7 @@ impl Vector for Ymm {
         let indices = on_registers!(_mm256_set_m128i(sse2::load(high), sse2::load(low)));
         let kept = low_bits.count_ones() as usize;
         self.shuffle_bytes(Self(indices))
-            .store_groups(bytemuck::cast_slice_mut(words), 2 * kept);
+            .store_groups(bytemuck::cast_slice_mut(&mut words[..16]), 2 * kept);
         kept + high_bits.count_ones() as usize
     }
 

@@ -30,7 +30,7 @@ impl Simd for Avx512 {
     }
 }
 
-operators! { Zmm:
+operators! { [] Zmm:
     Add::add(a, b) => Self(on_registers!(_mm512_add_epi16(a.0, b.0)));
     Sub::sub(a, b) => Self(on_registers!(_mm512_sub_epi16(a.0, b.0)));
     Mul::mul(a, b) => Self(on_registers!(_mm512_mullo_epi16(a.0, b.0)));
@@ -109,7 +109,7 @@ impl Vector for Zmm {
 
     #[inline(always)]
     fn mul_add_pairs(self, a: Self, b: Self) -> Self {
-        Self(on_registers!(_mm512_dpwssd_epi32(self.0, a.0, b.0)))
+        Self(on_registers!(dpwssd(self.0, a.0, b.0)))
     }
 
     #[inline(always)]
@@ -180,6 +180,22 @@ impl Vector for Zmm {
             Self(_mm512_permutex2var_epi16(self.0, odd.0, other.0)),
         ))
     }
+}
+
+/// `_mm512_dpwssd_epi32`, which the compiler would split into a product and a sum to shorten the
+/// chain through `sums`. The kernels have chains enough, and want the throughput.
+#[inline]
+#[target_feature(enable = "avx512f,avx512vnni")]
+fn dpwssd(mut sums: __m512i, a: __m512i, b: __m512i) -> __m512i {
+    // SAFETY: the instruction is among the enabled features and touches only its three registers.
+    unsafe {
+        core::arch::asm!(
+            "vpdpwssd {}, {}, {}",
+            inout(zmm_reg) sums, in(zmm_reg) a, in(zmm_reg) b,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    sums
 }
 
 impl ChaChaLanes for Zmm {

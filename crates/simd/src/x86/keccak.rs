@@ -6,8 +6,10 @@ use bytemuck::cast;
 
 use super::avx2::{Avx2, Ymm};
 use super::sse2::{Xmm, by};
-use crate::Simd;
-use crate::keccak::permutation::{KeccakLanes, Permutations, State, WORDS, permute};
+use crate::keccak::batch::{Batch, GROUP, squeeze_in_lanes};
+use crate::keccak::permutation::{Permutations, State, WORDS};
+use crate::keccak::rounds::{KeccakLanes, permute};
+use crate::{Simd, Tile};
 
 impl KeccakLanes for u64 {
     #[inline(always)]
@@ -67,6 +69,16 @@ fn permute_two_in_xmm(first: &mut State, second: &mut State) {
 }
 
 impl Permutations for Avx2 {
+    #[inline(always)]
+    fn squeeze_groups(self, batch: &Batch, groups: &[[u16; GROUP]], output: &mut [Tile]) {
+        let (pairs, odd) = groups.as_chunks();
+        let (for_pairs, for_odd) = output.split_at_mut(2 * pairs.len() * batch.tiles_per_group());
+        if !pairs.is_empty() {
+            super::keccak_sliced::squeeze(self, batch, pairs, for_pairs);
+        }
+        squeeze_in_lanes(self, batch, odd, for_odd);
+    }
+
     #[inline(always)]
     fn permute(self, state: &mut State) {
         permute(state);

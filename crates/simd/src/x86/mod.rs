@@ -46,11 +46,15 @@ macro_rules! token {
 
 mod aes;
 #[cfg(with_avx2)]
+pub(crate) mod aes_products;
+#[cfg(with_avx2)]
 mod avx2;
 #[cfg(with_avx512)]
 mod avx512;
 #[cfg(with_avx2)]
 mod keccak;
+#[cfg(with_avx2)]
+mod keccak_sliced;
 mod sse2;
 
 pub(crate) use aes::{Unit, with_aes_unit};

@@ -7,7 +7,7 @@ use crate::vector::operators;
 #[derive(Clone, Copy, Debug)]
 pub struct Xmm(pub(super) __m128i);
 
-operators! { Xmm:
+operators! { [] Xmm:
     BitXor::bitxor(a, b) => Self(on_registers!(_mm_xor_si128(a.0, b.0)));
 }
 
