@@ -104,8 +104,12 @@ impl Packing {
         let (body, tail) = lines(words).split_at(direct);
         let tail_start = self.size(direct * LINE);
         let mut buffer = [0; 2 * WINDOW];
-        self.pack_lines(body, bytes);
-        self.pack_lines(tail, &mut buffer);
+        let parts = [(body, &mut *bytes), (tail, &mut buffer[..])];
+        dispatch!(|simd| match self.passes {
+            ..=2 => self.pack_in_passes::<_, 2>(simd, parts),
+            3..=4 => self.pack_in_passes::<_, 4>(simd, parts),
+            _ => self.pack_in_passes::<_, 8>(simd, parts),
+        });
         bytes[tail_start..].copy_from_slice(&buffer[..self.size(tail.len() * LINE)]);
     }
 
@@ -119,8 +123,7 @@ impl Packing {
         let tail_bytes = &bytes[self.size(direct * LINE)..];
         let mut buffer = [0; 2 * WINDOW];
         buffer[..tail_bytes.len()].copy_from_slice(tail_bytes);
-        self.unpack_lines(bytes, body);
-        self.unpack_lines(&buffer, tail);
+        dispatch!(|simd| self.unpack_with(simd, [(bytes, body), (&buffer, tail)]));
     }
 
     /// How many lines have room for their window.
@@ -129,20 +132,11 @@ impl Packing {
         (words / LINE).saturating_sub(self.buffered_lines)
     }
 
-    fn pack_lines(&self, lines: &[Line], bytes: &mut [u8]) {
-        dispatch!(|simd| match self.passes {
-            ..=2 => self.pack_in_passes::<_, 2>(simd, lines, bytes),
-            3..=4 => self.pack_in_passes::<_, 4>(simd, lines, bytes),
-            _ => self.pack_in_passes::<_, 8>(simd, lines, bytes),
-        });
-    }
-
     #[inline(always)]
     fn pack_in_passes<S: Simd, const PASSES: usize>(
         &self,
         simd: S,
-        lines: &[Line],
-        bytes: &mut [u8],
+        parts: [(&[Line], &mut [u8]); 2],
     ) {
         let bits = self.bits.min(16);
         let (mask, up) = (self.mask(simd), in_each_group(simd, &self.up));
@@ -151,31 +145,32 @@ impl Packing {
         for (vector, table) in scatter_low.iter_mut().zip(&self.scatter_low) {
             *vector = in_each_group(simd, table);
         }
-        for (i, line) in lines.iter().enumerate() {
-            let words = simd.load(line) & mask;
-            let mut packed = (words.shr_unsigned(8) * up).shuffle_bytes(scatter_third);
-            for scatter in &scatter_low {
-                packed = packed | (words * up).shuffle_bytes(*scatter);
+        for (lines, bytes) in parts {
+            for (i, line) in lines.iter().enumerate() {
+                let words = simd.load(line) & mask;
+                let mut packed = (words.shr_unsigned(8) * up).shuffle_bytes(scatter_third);
+                for scatter in &scatter_low {
+                    packed = packed | (words * up).shuffle_bytes(*scatter);
+                }
+                packed.store_groups(&mut bytes[i * GROUPS * bits..][..WINDOW], bits);
             }
-            packed.store_groups(&mut bytes[i * GROUPS * bits..][..WINDOW], bits);
         }
     }
 
-    fn unpack_lines(&self, bytes: &[u8], lines: &mut [Line]) {
-        dispatch!(|simd| self.unpack_with(simd, bytes, lines));
-    }
-
     #[inline(always)]
-    fn unpack_with<S: Simd>(&self, simd: S, bytes: &[u8], lines: &mut [Line]) {
+    fn unpack_with<S: Simd>(&self, simd: S, parts: [(&[u8], &mut [Line]); 2]) {
         let bits = self.bits.min(16);
         let (mask, down) = (self.mask(simd), in_each_group(simd, &self.down));
         let gather_first = in_each_group(simd, &self.gather_first);
         let gather_rest = in_each_group(simd, &self.gather_rest);
-        for (i, line) in lines.iter_mut().enumerate() {
-            let packed = S::Line::load_groups(simd, &bytes[i * GROUPS * bits..][..WINDOW], bits);
-            let first = (packed.shuffle_bytes(gather_first) * down).shr_unsigned(8);
-            let rest = packed.shuffle_bytes(gather_rest) * down;
-            ((first | rest) & mask).store(line);
+        for (bytes, lines) in parts {
+            for (i, line) in lines.iter_mut().enumerate() {
+                let packed =
+                    S::Line::load_groups(simd, &bytes[i * GROUPS * bits..][..WINDOW], bits);
+                let first = (packed.shuffle_bytes(gather_first) * down).shr_unsigned(8);
+                let rest = packed.shuffle_bytes(gather_rest) * down;
+                ((first | rest) & mask).store(line);
+            }
         }
     }
 

@@ -6,7 +6,6 @@ use core::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
-use zeroize::zeroize_stack;
 
 /// A heap buffer that is wiped on drop and hidden from `Debug`. Moving it leaves no copy behind.
 pub struct SecretBuffer<T: Pod = u8>(Box<[T]>);
@@ -84,11 +83,6 @@ pub fn wipe_stack_after<T>(depth: usize, operation: impl FnOnce() -> T) -> T {
     }
 
     let result = in_own_frame(operation);
-    match depth.div_ceil(1 << 10) {
-        ..=12 => zeroize_stack::<{ 12 << 10 }>(),
-        13..=24 => zeroize_stack::<{ 24 << 10 }>(),
-        25..=32 => zeroize_stack::<{ 32 << 10 }>(),
-        _ => zeroize_stack::<{ 40 << 10 }>(),
-    }
+    latkex_simd::wipe_stack(depth);
     result
 }

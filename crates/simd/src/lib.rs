@@ -35,6 +35,7 @@ mod neon;
 #[cfg(any(with_avx2, with_neon))]
 mod pair;
 mod portable;
+mod stack;
 mod tile;
 mod vector;
 #[cfg(with_sse2)]
@@ -45,5 +46,6 @@ pub use backend::{Backend, BackendError};
 pub use chacha::chacha20;
 #[doc(hidden)]
 pub use dispatch::Token;
+pub use stack::wipe_stack;
 pub use tile::{LINE, Line, Tile, sum_lanes};
 pub use vector::{Simd, Vector};

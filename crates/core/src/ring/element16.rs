@@ -97,8 +97,7 @@ impl<const N: usize, const Q: i16, const ROOT: i16> Polynomial for Poly16<N, Q, 
     type Ntt = Ntt16<N, Q, ROOT>;
 
     fn set_inverse_ntt(&mut self, image: &Self::Ntt) {
-        self.0 = image.0;
-        dispatch!(|simd| Transform::<N, Q, ROOT>::inverse(simd, &mut self.0));
+        dispatch!(|simd| Transform::<N, Q, ROOT>::inverse(simd, &image.0, &mut self.0));
     }
 }
 
@@ -106,13 +105,19 @@ impl<const N: usize, const Q: i16, const ROOT: i16> NttImage for Ntt16<N, Q, ROO
     type Polynomial = Poly16<N, Q, ROOT>;
 
     fn set_ntt(&mut self, polynomial: &Self::Polynomial) {
-        self.0 = polynomial.0;
-        dispatch!(|simd| Transform::<N, Q, ROOT>::forward::<_, false>(simd, &mut self.0));
+        dispatch!(|simd| Transform::<N, Q, ROOT>::forward::<_, false>(
+            simd,
+            &polynomial.0,
+            &mut self.0
+        ));
     }
 
     fn set_ntt_bit_reversed(&mut self, reversed: &Self::Polynomial) {
-        self.0 = reversed.0;
-        dispatch!(|simd| Transform::<N, Q, ROOT>::forward::<_, true>(simd, &mut self.0));
+        dispatch!(|simd| Transform::<N, Q, ROOT>::forward::<_, true>(
+            simd,
+            &reversed.0,
+            &mut self.0
+        ));
     }
 
     fn mul_assign(&mut self, other: &Self) {

@@ -111,14 +111,23 @@ impl<const N: usize, const Q: i16, const ROOT: i16> Transform<N, Q, ROOT> {
     }
 
     #[inline(always)]
-    pub(super) fn forward<S: Simd, const BIT_REVERSED: bool>(simd: S, words: &mut [i16; N]) {
-        Self::network::<S, BIT_REVERSED>(simd, Self::FORWARD, words.as_chunks_mut().0);
+    pub(super) fn forward<S: Simd, const BIT_REVERSED: bool>(
+        simd: S,
+        input: &[i16; N],
+        output: &mut [i16; N],
+    ) {
+        Self::network::<S, BIT_REVERSED>(
+            simd,
+            Self::FORWARD,
+            input.as_chunks().0,
+            output.as_chunks_mut().0,
+        );
     }
 
     #[inline(always)]
-    pub(super) fn inverse<S: Simd>(simd: S, words: &mut [i16; N]) {
-        let lines = words.as_chunks_mut().0;
-        Self::network::<S, false>(simd, Self::INVERSE, lines);
+    pub(super) fn inverse<S: Simd>(simd: S, input: &[i16; N], output: &mut [i16; N]) {
+        let lines = output.as_chunks_mut().0;
+        Self::network::<S, false>(simd, Self::INVERSE, input.as_chunks().0, lines);
         for (line, factors) in lines.iter_mut().zip(Self::UNTWIST) {
             Self::scale(simd, simd.load(line), factors).store(line);
         }
@@ -129,39 +138,43 @@ impl<const N: usize, const Q: i16, const ROOT: i16> Transform<N, Q, ROOT> {
     fn network<S: Simd, const BIT_REVERSED: bool>(
         simd: S,
         twiddles: &Twiddles,
+        input: &[Line],
         lines: &mut [Line],
     ) {
         let line_bits = Self::LAYERS - LANE_BITS;
         let mut done = 0;
         if !BIT_REVERSED {
             if line_bits == 5 {
-                Self::pass::<S, BIT_REVERSED>(simd, 3, 0..1, twiddles, lines);
+                Self::pass::<S, BIT_REVERSED>(simd, 3, 0..1, twiddles, input, lines);
             }
             done = line_bits - 2;
-            Self::pass::<S, BIT_REVERSED>(simd, 2, done - 2..done, twiddles, lines);
+            Self::pass::<S, BIT_REVERSED>(simd, 2, done - 2..done, twiddles, input, lines);
         }
-        Self::pass::<S, BIT_REVERSED>(simd, 0, done..7, twiddles, lines);
-        Self::pass::<S, BIT_REVERSED>(simd, 2, 7..9, twiddles, lines);
+        Self::pass::<S, BIT_REVERSED>(simd, 0, done..7, twiddles, input, lines);
+        Self::pass::<S, BIT_REVERSED>(simd, 2, 7..9, twiddles, input, lines);
         if line_bits == 5 {
-            Self::pass::<S, BIT_REVERSED>(simd, 3, 9..10, twiddles, lines);
+            Self::pass::<S, BIT_REVERSED>(simd, 3, 9..10, twiddles, input, lines);
         }
     }
 
     /// Runs up to seven `layers` on each four lines whose numbers differ in `bit` and the next.
+    /// The first pass reads `input`, and the others work in place.
     #[inline(always)]
     fn pass<S: Simd, const BIT_REVERSED: bool>(
         simd: S,
         bit: usize,
         layers: Range<usize>,
         twiddles: &Twiddles,
+        input: &[Line],
         lines: &mut [Line],
     ) {
         let distance = 1 << bit;
         for quartet in 0..N / LINE / 4 {
             let first = (quartet >> bit << (bit + 2)) | (quartet & (distance - 1));
+            let source = if layers.start == 0 { input } else { &*lines };
             let mut x = [simd.splat(0); 4];
             for (i, x) in x.iter_mut().enumerate() {
-                *x = simd.load(&lines[first + i * distance]);
+                *x = simd.load(&source[first + i * distance]);
             }
             unroll!(for step in [0, 1, 2, 3, 4, 5, 6] {
                 let layer = layers.start + step;

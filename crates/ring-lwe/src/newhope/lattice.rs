@@ -19,6 +19,9 @@ pub trait Generation: 'static {
     /// Room for eight elements, and for the deepest kernel beneath them.
     const STACK_DEPTH: usize = 8 * size_of::<Self::Poly>() + (16 << 10);
 
+    /// The same for Alice's finish, which has four elements and samples nothing.
+    const FINISH_STACK_DEPTH: usize = 4 * size_of::<Self::Poly>() + (4 << 10);
+
     /// â, from its seed ρ.
     fn expand_a(rho: &Seed, a: &mut [i16]);
 

@@ -164,9 +164,28 @@ impl ChaChaLanes for Ymm {
 
     #[inline(always)]
     fn rotate_32(self, count: u32) -> Self {
-        on_registers!(
-            Self(_mm256_sll_epi32(self.0, by(count)))
-                | Self(_mm256_srl_epi32(self.0, by(32 - count)))
-        )
+        if count.is_multiple_of(8) {
+            const IN_ORDER: [u32; 4] = [0x0302_0100, 0x0706_0504, 0x0b0a_0908, 0x0f0e_0d0c];
+            let indices = cast([IN_ORDER.map(|bytes| bytes.rotate_left(count)); 2]);
+            return Self(on_registers!(pshufb(self.0, indices)));
+        }
+        let left = on_registers!(_mm256_sll_epi32(self.0, by(count)));
+        Self(left) | Self(on_registers!(_mm256_srl_epi32(self.0, by(32 - count))))
     }
+}
+
+/// `_mm256_shuffle_epi8`, which the compiler would move above an XOR and so do twice.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn pshufb(bytes: __m256i, indices: __m256i) -> __m256i {
+    let picked;
+    // SAFETY: the instruction is among the enabled features and touches only its three registers.
+    unsafe {
+        core::arch::asm!(
+            "vpshufb {}, {}, {}",
+            lateout(ymm_reg) picked, in(ymm_reg) bytes, in(ymm_reg) indices,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    picked
 }
