@@ -1,9 +1,10 @@
 //! Operations leave nothing on the stack below their caller's frames.
 
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", target_pointer_width = "64"))]
 
 use std::fs::File;
 use std::hint::black_box;
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
 use latkex_ake::X25519Hybrid;
@@ -17,8 +18,18 @@ const WATCHED: usize = 128 << 10;
 /// The top of the region holds the frames that come before and after the wipe: the key types',
 /// the allocator's and the generator's.
 const CALLERS: usize = 2 << 10;
-/// The wipe's own call to `memset` leaves its return address.
-const HARMLESS: usize = 24;
+
+/// The wipe's own calls leave return addresses and frame pointers, so those are not counted.
+fn mapped_ranges() -> Vec<Range<u64>> {
+    let address = |text| u64::from_str_radix(text, 16).unwrap();
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    let bounds = maps
+        .lines()
+        .map(|line| line.split_once(' ').unwrap().0.split_once('-').unwrap());
+    bounds
+        .map(|(start, end)| address(start)..address(end))
+        .collect()
+}
 
 #[inline(never)]
 fn run_below<T>(operation: impl FnOnce() -> T) -> (usize, T) {
@@ -27,19 +38,26 @@ fn run_below<T>(operation: impl FnOnce() -> T) -> (usize, T) {
     (black_box(&raw const marker).addr(), operation())
 }
 
-/// The result of `operation`, and how many bytes it left on the stack.
+/// The result of `operation`, and how many 64-bit words it left on the stack.
 fn residue<T>(operation: impl FnOnce() -> T) -> (T, usize) {
     let (memory, mut region) = (File::open("/proc/self/mem").unwrap(), vec![0; WATCHED]);
     let (top, result) = run_below(operation);
     memory
-        .read_exact_at(&mut region, (top - CALLERS - WATCHED) as u64)
+        .read_exact_at(&mut region, (top / 8 * 8 - CALLERS - WATCHED) as u64)
         .unwrap();
-    (result, region.iter().filter(|&&byte| byte != 0).count())
+    let mapped = mapped_ranges();
+    let words = region
+        .as_chunks()
+        .0
+        .iter()
+        .map(|bytes| u64::from_le_bytes(*bytes));
+    let left = words.filter(|word| *word != 0 && !mapped.iter().any(|range| range.contains(word)));
+    (result, left.count())
 }
 
 fn assert_clean(name: &str, backend: Backend, left: &[usize]) {
     assert!(
-        left.iter().all(|&bytes| bytes <= HARMLESS),
+        left.iter().all(|&words| words == 0),
         "{name} on {backend} left {left:?}"
     );
 }
@@ -60,7 +78,7 @@ fn the_probe_sees_what_is_left() {
     fn litter() {
         black_box(&mut [1u8; 8 << 10]);
     }
-    assert!(residue(litter).1 > 4 << 10);
+    assert!(residue(litter).1 > 512);
 }
 
 #[test]

@@ -165,15 +165,15 @@ macro_rules! sets {
 
 sets! {
     frodo_640_aes: FrodoKem640Aes, FrodoKem640Aes, 640, 8;
-    frodo_976_aes: FrodoKem976Aes, FrodoKem976Aes, 976, 20;
+    frodo_976_aes: FrodoKem976Aes, FrodoKem976Aes, 976, 19;
     frodo_1344_aes: FrodoKem1344Aes, FrodoKem1344Aes, 1344, 36;
     frodo_640_shake: FrodoKem640Shake, FrodoKem640Shake, 640, 8;
-    frodo_976_shake: FrodoKem976Shake, FrodoKem976Shake, 976, 20;
+    frodo_976_shake: FrodoKem976Shake, FrodoKem976Shake, 976, 19;
     frodo_1344_shake: FrodoKem1344Shake, FrodoKem1344Shake, 1344, 36;
     efrodo_640_aes: EFrodoKem640Aes, EphemeralFrodoKem640Aes, 640, 8;
-    efrodo_976_aes: EFrodoKem976Aes, EphemeralFrodoKem976Aes, 976, 20;
+    efrodo_976_aes: EFrodoKem976Aes, EphemeralFrodoKem976Aes, 976, 19;
     efrodo_1344_aes: EFrodoKem1344Aes, EphemeralFrodoKem1344Aes, 1344, 36;
     efrodo_640_shake: EFrodoKem640Shake, EphemeralFrodoKem640Shake, 640, 8;
-    efrodo_976_shake: EFrodoKem976Shake, EphemeralFrodoKem976Shake, 976, 20;
+    efrodo_976_shake: EFrodoKem976Shake, EphemeralFrodoKem976Shake, 976, 19;
     efrodo_1344_shake: EFrodoKem1344Shake, EphemeralFrodoKem1344Shake, 1344, 36;
 }

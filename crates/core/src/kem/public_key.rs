@@ -37,7 +37,7 @@ impl<K: Kem> PublicKey<K> {
     }
 
     /// The same key with its public matrix expanded and its hash kept, which makes every later
-    /// operation faster. That takes 0.8, 2.0 or 3.6 MB for FrodoKEM-640, -976 or -1344, and at
+    /// operation faster. That takes 0.8, 1.9 or 3.6 MB for FrodoKEM-640, -976 or -1344, and at
     /// most 5 KB for NewHope. Clones share that memory, and so can threads.
     #[must_use]
     pub fn into_prepared(mut self) -> Self {

@@ -16,7 +16,7 @@ pub(crate) struct Batch {
     /// The padded input.
     pub template: State,
     /// The words of it before the zeros.
-    pub input_length: usize,
+    input_length: usize,
     /// The word into which each stream's number goes.
     pub number_at: usize,
     pub rate: usize,
@@ -24,6 +24,11 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
+    /// The places in the template that need not be zero.
+    pub fn used_words(&self) -> impl Iterator<Item = usize> {
+        (0..self.input_length.min(self.rate - 1)).chain([self.rate - 1])
+    }
+
     pub fn tiles_per_group(&self) -> usize {
         self.length.div_ceil(WORDS_PER_LINE)
     }
@@ -82,8 +87,8 @@ pub(crate) fn squeeze_in_lanes<S: Permutations>(
         let numbers = numbers.map(u64::from);
         for first in (0..GROUP).step_by(S::Register::LANES / 4) {
             let mut states = [zero; WORDS];
-            for (state, &word) in states.iter_mut().zip(&batch.template) {
-                *state = S::Register::load(simd, cast_slice(&[word; GROUP]));
+            for at in batch.used_words() {
+                states[at] = S::Register::load(simd, cast_slice(&[batch.template[at]; GROUP]));
             }
             let numbered = &mut states[batch.number_at];
             *numbered = *numbered ^ S::Register::load(simd, cast_slice(&numbers[first..]));

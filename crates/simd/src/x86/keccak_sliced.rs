@@ -101,7 +101,7 @@ pub(super) fn squeeze(
 #[inline(always)]
 fn absorb(batch: &Batch, numbers: [u16; 16], states: &mut States) {
     let mut parity = [[states.words[0][0]; 5]; SLICES];
-    for at in (0..batch.input_length.min(batch.rate - 1)).chain([batch.rate - 1]) {
+    for at in batch.used_words() {
         add(at, in_every_state(batch.template[at]), states, &mut parity);
     }
     let numbers = cast::<_, [__m256i; SLICES]>(numbers.map(u64::from)).map(Ymm);
