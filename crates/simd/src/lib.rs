@@ -48,4 +48,4 @@ pub use chacha::chacha20;
 pub use dispatch::Token;
 pub use stack::wipe_stack;
 pub use tile::{LINE, Line, Tile, sum_lanes};
-pub use vector::{Simd, Vector};
+pub use vector::{FusedPairs, Simd, Vector};

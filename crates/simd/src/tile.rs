@@ -49,13 +49,13 @@ pub(crate) fn store_transposed<R: Vector, const WORDS: usize>(
     }
 }
 
-/// The sum of each register's lanes; of its even lanes, where [pairs are fused](Vector::FUSES_PAIRS).
+/// The sum of each register's lanes, or of its even lanes only.
 #[inline(always)]
-pub fn sum_lanes<R: Vector>(mut sums: [R; 8]) -> [i16; 8] {
+pub fn sum_lanes<R: Vector>(mut sums: [R; 8], only_even: bool) -> [i16; 8] {
     unroll!(for run in [1, 2, 4] {
         for k in 0..4 / run {
             let (even, odd) = sums[2 * k].exchange(sums[2 * k + 1], run);
-            sums[k] = if run == 1 && R::FUSES_PAIRS {
+            sums[k] = if run == 1 && only_even {
                 even
             } else {
                 even + odd

@@ -7,6 +7,10 @@ use crate::Line;
 /// Keeps the traits open to new operations.
 pub trait Sealed {}
 
+/// Proof that the processor has AVX-512 VNNI, which the first processors with AVX-512 lack.
+#[derive(Clone, Copy, Debug)]
+pub struct FusedPairs(pub(crate) ());
+
 /// Proof that the processor can run a backend. [`dispatch!`](crate::dispatch!) provides one.
 pub trait Simd: Copy + Sealed {
     /// A whole [`Line`]. Kernels written on it have the same data layout on every backend.
@@ -16,6 +20,12 @@ pub trait Simd: Copy + Sealed {
 
     /// Runs an inlined closure with this backend's instructions enabled.
     fn vectorize<T>(self, kernel: impl FnOnce() -> T) -> T;
+
+    /// `None` unless [`Vector::mul_add_pairs`] is a single instruction here.
+    #[inline(always)]
+    fn fused_pairs(self) -> Option<FusedPairs> {
+        None
+    }
 
     /// A line with `value` in every lane.
     #[inline(always)]
@@ -50,8 +60,6 @@ pub trait Vector:
     type Token: Copy;
     /// The number of lanes.
     const LANES: usize;
-    /// Whether [`mul_add_pairs`](Self::mul_add_pairs) is a single instruction.
-    const FUSES_PAIRS: bool = false;
 
     /// `pair` in every two lanes.
     fn splat_pair(token: Self::Token, pair: [i16; 2]) -> Self;
@@ -90,7 +98,7 @@ pub trait Vector:
     /// Adds to each even lane the product `a·b` of that lane and that of the next. The odd lanes
     /// of the result are unspecified.
     #[inline(always)]
-    fn mul_add_pairs(self, a: Self, b: Self) -> Self {
+    fn mul_add_pairs(self, _: FusedPairs, a: Self, b: Self) -> Self {
         let products = a * b;
         self + products + products.exchange(products, 1).1
     }

@@ -1,7 +1,9 @@
 //! Each lane operation against its definition, on every backend.
 
+use std::sync::Once;
+
 use latkex_simd::{Backend, Line, Simd, Vector, dispatch};
-use latkex_testkit::{assert_on_each_backend, cases, on_each_backend, words};
+use latkex_testkit::{assert_on_each_backend, cases, notify, on_each_backend, words};
 use proptest::prelude::*;
 
 /// Checks that `|a, b| vector` has `|i| lane` in every lane. The operands are read from odd offsets.
@@ -49,12 +51,23 @@ proptest! {
         check!(x, y: |a, b| a.count_ones_per_byte(), |i| {
             i16::from_le_bytes(x[i].to_le_bytes().map(|byte| byte.count_ones() as u8))
         });
-        check!(x, y: |a, b| { let sums = a.mul_add_pairs(a, b); sums.exchange(sums, 1).0 }, |i| {
+        let y: Vec<_> = y.iter().map(|&word| word.max(-i16::MAX)).collect();
+        check!(x, y: |a, b| a.mul_high_rounded(b), |i| ((product(x[i], y[i]) + 0x4000) >> 15) as i16);
+    }
+
+    #[test]
+    fn pairs_of_products_add_up(x in words(32), y in words(32)) {
+        static NOTICE: Once = Once::new();
+        let mut proof = None;
+        on_each_backend(|_| proof = proof.or(dispatch!(|simd| simd.fused_pairs())));
+        let Some(fused) = proof else {
+            notify(&NOTICE, "skipping the fused products, which need AVX-512 VNNI");
+            return Ok(());
+        };
+        check!(x, y: |a, b| { let sums = a.mul_add_pairs(fused, a, b); sums.exchange(sums, 1).0 }, |i| {
             let (even, odd) = (i & !1, i | 1);
             x[even].wrapping_add(x[even].wrapping_mul(y[even])).wrapping_add(x[odd].wrapping_mul(y[odd]))
         });
-        let y: Vec<_> = y.iter().map(|&word| word.max(-i16::MAX)).collect();
-        check!(x, y: |a, b| a.mul_high_rounded(b), |i| ((product(x[i], y[i]) + 0x4000) >> 15) as i16);
     }
 
     #[test]

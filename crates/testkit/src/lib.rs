@@ -149,6 +149,6 @@ pub fn sweep(count: usize) -> impl Iterator<Item = usize> {
 }
 
 /// Writes to standard error directly, as the test harness hides what a passing test prints.
-fn notify(once: &Once, text: &str) {
+pub fn notify(once: &Once, text: &str) {
     once.call_once(|| writeln!(std::io::stderr().lock(), "{text}").unwrap());
 }

@@ -1,6 +1,6 @@
 //! The two products of a strip with a panel. Each keeps eight registers of sums.
 
-use latkex_simd::{LINE, Simd, Tile, Vector, dispatch, sum_lanes};
+use latkex_simd::{FusedPairs, LINE, Simd, Tile, Vector, dispatch, sum_lanes};
 
 const ROWS: usize = Tile::ROWS;
 
@@ -10,7 +10,11 @@ pub(super) fn dot_rows(left: &[Tile], right: &[Tile], block: &mut [i16; ROWS * R
     let block = block.as_chunks_mut::<ROWS>().0;
     dispatch!(|simd| for i in (0..ROWS).step_by(2) {
         for j in (0..ROWS).step_by(4) {
-            let sums = dot_two_by_four(simd, left, i, right, j);
+            // Two copies, so that neither has the choice in its loop.
+            let sums = match simd.fused_pairs() {
+                Some(fused) => dot_two_by_four(simd, Some(fused), (left, i), (right, j)),
+                None => dot_two_by_four(simd, None, (left, i), (right, j)),
+            };
             block[i][j..j + 4].copy_from_slice(&sums[..4]);
             block[i + 1][j..j + 4].copy_from_slice(&sums[4..]);
         }
@@ -20,10 +24,9 @@ pub(super) fn dot_rows(left: &[Tile], right: &[Tile], block: &mut [i16; ROWS * R
 #[inline(always)]
 fn dot_two_by_four<S: Simd>(
     simd: S,
-    left: &[Tile],
-    i: usize,
-    right: &[Tile],
-    j: usize,
+    fused: Option<FusedPairs>,
+    (left, i): (&[Tile], usize),
+    (right, j): (&[Tile], usize),
 ) -> [i16; 8] {
     let mut sums = [S::Register::splat_pair(simd, [0; 2]); 8];
     for (left, right) in left.iter().zip(right) {
@@ -31,15 +34,14 @@ fn dot_two_by_four<S: Simd>(
             for (k, sum) in sums.iter_mut().enumerate() {
                 let a = S::Register::load(simd, &left.0[i + k / 4][offset..]);
                 let b = S::Register::load(simd, &right.0[j + k % 4][offset..]);
-                *sum = if S::Register::FUSES_PAIRS {
-                    sum.mul_add_pairs(a, b)
-                } else {
-                    *sum + a * b
+                *sum = match fused {
+                    Some(fused) => sum.mul_add_pairs(fused, a, b),
+                    None => *sum + a * b,
                 };
             }
         }
     }
-    sum_lanes(sums)
+    sum_lanes(sums, fused.is_some())
 }
 
 /// Adds F·`strip` to `sums`, where F is the 8×8 block of `factors` from `first_column` on.
@@ -51,21 +53,10 @@ pub(super) fn add_multiples(
 ) {
     assert_eq!(strip.len(), sums.len());
     let block = core::array::from_fn(|row| factors.0[row].as_chunks().0[first_column / ROWS]);
-    dispatch!(|simd| add_multiples_with(simd, &block, strip, sums));
-}
-
-#[inline(always)]
-fn add_multiples_with<S: Simd>(
-    simd: S,
-    factors: &[[i16; ROWS]; ROWS],
-    strip: &[Tile],
-    sums: &mut [Tile],
-) {
-    if S::Register::FUSES_PAIRS {
-        add_multiples_by_pairs(simd, factors, strip, sums);
-    } else {
-        add_multiples_by_words(simd, factors, strip, sums);
-    }
+    dispatch!(|simd| match simd.fused_pairs() {
+        Some(fused) => add_multiples_by_pairs(simd, fused, &block, strip, sums),
+        None => add_multiples_by_words(simd, &block, strip, sums),
+    });
 }
 
 #[inline(always)]
@@ -112,6 +103,7 @@ fn add_multiples_by_words<S: Simd>(
 #[inline(always)]
 fn add_multiples_by_pairs<S: Simd>(
     simd: S,
+    fused: FusedPairs,
     factors: &[[i16; ROWS]; ROWS],
     strip: &[Tile],
     sums: &mut [Tile],
@@ -126,8 +118,8 @@ fn add_multiples_by_pairs<S: Simd>(
             let mut odd = even.exchange(even, 1).1;
             for (columns, pair) in interleaved.iter().zip(factors.as_chunks().0) {
                 let pair = S::Line::splat_pair(simd, *pair);
-                even = even.mul_add_pairs(columns.0, pair);
-                odd = odd.mul_add_pairs(columns.1, pair);
+                even = even.mul_add_pairs(fused, columns.0, pair);
+                odd = odd.mul_add_pairs(fused, columns.1, pair);
             }
             even.exchange(odd, 1).0.store(line);
         }

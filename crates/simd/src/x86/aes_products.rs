@@ -58,7 +58,7 @@ fn mul_transposed_in_passes(
             &column_terms,
             right,
             #[inline(always)]
-            |row, sums| product[row] = sum_lanes(sums),
+            |row, sums| product[row] = sum_lanes(sums, false),
         );
     }
 }

@@ -6,13 +6,14 @@ use bytemuck::cast;
 
 use super::sse2::{self, NIBBLE_WEIGHTS, by};
 use crate::chacha::ChaChaLanes;
-use crate::vector::{Sealed, Simd, Vector, operators};
+use crate::vector::{FusedPairs, Sealed, Simd, Vector, operators};
 
 token! {
     /// The AVX-512 backend's token.
-    Avx512 in detect_avx512:
-        "avx512f", "avx512bw", "avx512vl", "avx512vnni", "avx2", "bmi1", "bmi2", "popcnt"
+    Avx512 in detect_avx512: "avx512f", "avx512bw", "avx512vl", "avx2", "bmi1", "bmi2", "popcnt"
 }
+
+cpufeatures::new!(detect_vnni, "avx512vnni");
 
 #[derive(Clone, Copy, Debug)]
 pub struct Zmm(pub(super) __m512i);
@@ -27,6 +28,11 @@ impl Simd for Avx512 {
     #[inline(always)]
     fn vectorize<T>(self, kernel: impl FnOnce() -> T) -> T {
         self.enter(kernel)
+    }
+
+    #[inline(always)]
+    fn fused_pairs(self) -> Option<FusedPairs> {
+        detect_vnni::get().then_some(FusedPairs(()))
     }
 }
 
@@ -44,7 +50,6 @@ operators! { [] Zmm:
 impl Vector for Zmm {
     type Token = Avx512;
     const LANES: usize = 32;
-    const FUSES_PAIRS: bool = true;
 
     #[inline(always)]
     fn splat_pair(_: Avx512, pair: [i16; 2]) -> Self {
@@ -108,8 +113,8 @@ impl Vector for Zmm {
     }
 
     #[inline(always)]
-    fn mul_add_pairs(self, a: Self, b: Self) -> Self {
-        Self(on_registers!(dpwssd(self.0, a.0, b.0)))
+    fn mul_add_pairs(self, proof: FusedPairs, a: Self, b: Self) -> Self {
+        Self(on_registers!(dpwssd(proof, self.0, a.0, b.0)))
     }
 
     #[inline(always)]
@@ -185,9 +190,9 @@ impl Vector for Zmm {
 /// `_mm512_dpwssd_epi32`, which the compiler would split into a product and a sum to shorten the
 /// chain through `sums`. The kernels have chains enough, and want the throughput.
 #[inline]
-#[target_feature(enable = "avx512f,avx512vnni")]
-fn dpwssd(mut sums: __m512i, a: __m512i, b: __m512i) -> __m512i {
-    // SAFETY: the instruction is among the enabled features and touches only its three registers.
+#[target_feature(enable = "avx512f")]
+fn dpwssd(_: FusedPairs, mut sums: __m512i, a: __m512i, b: __m512i) -> __m512i {
+    // SAFETY: the first argument proves VNNI, and the instruction touches only its three registers.
     unsafe {
         core::arch::asm!(
             "vpdpwssd {}, {}, {}",
