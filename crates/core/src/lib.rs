@@ -31,6 +31,7 @@
 extern crate alloc;
 
 mod error;
+pub mod gaussian;
 mod kem;
 pub mod matrix;
 pub mod pack;
