@@ -1,12 +1,16 @@
-//! Words of up to 16 bits to and from a bit stream.
+//! Words to and from a bit stream: [`Packing`] for up to 16 bits, and [`WidePacking`] for more.
 //!
 //! Eight words of w bits fill w bytes, so one 16-byte shuffle serves each group of eight. A word
 //! shifted to its place covers at most three bytes, and a multiplication does the shift, which
 //! differs from lane to lane.
 
+mod wide;
+
 use latkex_simd::{LINE, Line, Simd, Vector, dispatch};
 
 use crate::{lines, lines_mut};
+
+pub use wide::WidePacking;
 
 type Shuffle = [u8; 16];
 const ZERO_BYTE: u8 = 0x80;

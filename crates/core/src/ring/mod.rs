@@ -6,8 +6,12 @@
 mod element16;
 mod montgomery16;
 mod transform16;
+mod wide;
 
 pub use element16::{Ntt16, Poly16};
+pub use wide::{
+    LiftedNtt, LiftedPoly, Masks, Ntt32, Ntt64, Poly32, Poly64, WidePolynomial, WideWord,
+};
 
 mod sealed {
     /// Keeps the traits open to new operations.
@@ -48,8 +52,9 @@ pub trait Polynomial: RingElement {
 }
 
 /// A ring element in the form in which products are taken word by word: its values at γ, γ³, γ⁵, …,
-/// for a primitive 2n-th root of unity γ. An image has its own modulus and length, so a ring with no
-/// such root can multiply exactly through a larger prime.
+/// for a primitive 2n-th root of unity γ, in that order unless the type names another. An image has
+/// its own modulus and length, so a ring with no such root can multiply exactly through a larger
+/// prime.
 pub trait NttImage: RingElement {
     /// The same element before the transform.
     type Polynomial: Polynomial<Ntt = Self>;
