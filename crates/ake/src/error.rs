@@ -2,6 +2,7 @@
 
 use alloc::string::String;
 use core::fmt;
+use core::ops::RangeInclusive;
 
 use crate::Fingerprint;
 
@@ -15,8 +16,8 @@ pub enum Error {
     Length {
         /// Which message, counting from 1.
         message: u8,
-        /// The suite's length for it in bytes.
-        expected: usize,
+        /// The suite's least and greatest length for it, in bytes.
+        expected: RangeInclusive<usize>,
         /// The length received.
         actual: usize,
     },
@@ -55,10 +56,11 @@ impl fmt::Display for Error {
                 expected,
                 actual,
             } => {
-                write!(
-                    f,
-                    "handshake message {message} must be {expected} bytes, got {actual}"
-                )
+                write!(f, "handshake message {message} must be ")?;
+                if expected.start() != expected.end() {
+                    write!(f, "{} to ", expected.start())?;
+                }
+                write!(f, "{} bytes, got {actual}", expected.end())
             }
             Self::UnknownVersion(version) => {
                 write!(f, "handshake message 1 has the unknown version {version}")

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::prf::Digest;
+use crate::prf::{Digest, Prf};
 
 /// The hash of a suite's name and a static public key, by which a party is known. Shown in hex.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -12,6 +12,16 @@ impl Fingerprint {
     /// The hash's bytes.
     pub fn as_bytes(&self) -> &[u8; 32] {
         &self.0
+    }
+
+    pub(crate) fn of(name: &'static str, public_key: &[u8]) -> Self {
+        Self(Prf(name).digest("fingerprint", &[public_key]))
+    }
+
+    /// The fingerprint at the start of a message, and the rest.
+    pub(crate) fn split_off(message: &[u8]) -> (Self, &[u8]) {
+        let (bytes, rest) = message.split_first_chunk().expect("the length was checked");
+        (Self(*bytes), rest)
     }
 }
 

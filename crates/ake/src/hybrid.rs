@@ -7,6 +7,7 @@ use latkex_core::secret::SecretBuffer;
 use latkex_core::{CcaKem, Error, Kem, StaticKem};
 use x25519_dalek::{PublicKey as Point, StaticSecret as Scalar};
 
+use crate::name::Name;
 use crate::prf::{DIGEST_SIZE, Prf};
 
 /// The bytes in an X25519 scalar or point.
@@ -32,17 +33,7 @@ pub struct X25519Hybrid<K>(PhantomData<fn() -> K>);
 
 impl<K: Kem> X25519Hybrid<K> {
     const PRF: Prf = Prf(Self::NAME);
-
-    const PREFIX: &str = "X25519-";
-    const PADDED_NAME: &[u8; 255] = &{
-        let mut name = [0; 255];
-        let (prefix, rest) = name.split_at_mut(Self::PREFIX.len());
-        prefix.copy_from_slice(Self::PREFIX.as_bytes());
-        rest.split_at_mut(K::NAME.len())
-            .0
-            .copy_from_slice(K::NAME.as_bytes());
-        name
-    };
+    const JOINED_NAME: &Name = &Name::join("X25519-", K::NAME);
 
     /// Both halves' randomness from one seed: `length` bytes for `K`, then a scalar.
     fn split_seed(label: &str, seed: &[u8], length: usize) -> (SecretBuffer, Scalar) {
@@ -85,15 +76,7 @@ fn curve_bytes(bytes: &[u8]) -> [u8; CURVE_SIZE] {
 }
 
 impl<K: Kem> Kem for X25519Hybrid<K> {
-    const NAME: &str = {
-        let name = Self::PADDED_NAME
-            .split_at(Self::PREFIX.len() + K::NAME.len())
-            .0;
-        match str::from_utf8(name) {
-            Ok(name) => name,
-            Err(_) => unreachable!(),
-        }
-    };
+    const NAME: &str = Self::JOINED_NAME.as_str();
     const PUBLIC_KEY_SIZE: usize = K::PUBLIC_KEY_SIZE + CURVE_SIZE;
     const CIPHERTEXT_SIZE: usize = K::CIPHERTEXT_SIZE + CURVE_SIZE;
     const SHARED_SECRET_SIZE: usize = DIGEST_SIZE;

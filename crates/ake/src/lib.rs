@@ -1,17 +1,17 @@
 //! Two parties who know each other's public identities authenticate each other and agree on a key.
-//! The handshake is in [`fsxy`]. It does no I/O: each step takes a message and gives the next.
+//! The handshake does no I/O: each step takes a message and gives the next.
 //!
 //! ```
-//! use latkex_ake::fsxy::{Identity, Initiator, Responder, X25519FrodoKem976Aes};
+//! use latkex_ake::{Identity, Initiator, Responder, suites::FsxyX25519FrodoKem976Aes};
 //! use rand::{rand_core::UnwrapErr, rngs::SysRng};
 //!
 //! let mut rng = UnwrapErr(SysRng);
-//! let alice = Identity::<X25519FrodoKem976Aes>::generate(&mut rng);
+//! let alice = Identity::<FsxyX25519FrodoKem976Aes>::generate(&mut rng);
 //! let bob = Identity::generate(&mut rng);
-//! let known = |id: &_| (id == alice.public().fingerprint()).then(|| alice.public().clone());
 //!
 //! let (initiator, first) = Initiator::start(&alice, bob.public(), b"my service", &mut rng)?;
-//! let (responder, second) = Responder::respond(&bob, known, b"my service", &first, &mut rng)?;
+//! let (responder, second) =
+//!     Responder::respond(&bob, alice.public(), b"my service", &first, &mut rng)?;
 //! let (alices, third) = initiator.finish(&second)?;
 //! let bobs = responder.finish(&third)?;
 //!
@@ -19,24 +19,73 @@
 //! assert_eq!(bobs.peer(), alice.public().fingerprint());
 //! # Ok::<(), latkex_ake::Error>(())
 //! ```
+//!
+//! Every one of the [`suites`] has these steps, and [`Suite`] shows how to make another. A step
+//! consumes its state, whether it succeeds or fails:
+//!
+//! ```compile_fail,E0382
+//! # use latkex_ake::{Initiator, suites::*};
+//! fn retry(initiator: Initiator<FsxyX25519NewHope1024>, forged: &[u8], real: &[u8]) {
+//!     let _ = initiator.finish(forged);
+//!     let _ = initiator.finish(real);
+//! }
+//! ```
+//!
+//! # Randomness
+//!
+//! Give the handshake the operating system's generator, `UnwrapErr(SysRng)`. It draws only 32 bytes.
+//! A user-space generator such as `rand::rng()` keeps the key to its recent output in memory, which
+//! undoes forward secrecy, and repeats itself after a `fork`, which lets a handshake be replayed.
+//!
+//! # Features
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `bliss` | the suites that sign with BLISS, which is estimated at only 79 to 88 bits |
+//! | `research` | the module `research`: the papers' suites, for study |
 
 #![no_std]
 #![forbid(unsafe_code)]
 
 extern crate alloc;
 
+mod coins;
+mod confirmation;
 mod error;
 mod fingerprint;
-pub mod fsxy;
+mod fo;
+mod framing;
+mod fsxy;
 mod hybrid;
+mod identity;
+mod initiator;
+mod name;
+mod peers;
+mod peikert;
 mod prf;
+mod protocol;
+#[cfg(feature = "research")]
+pub mod research;
+mod responder;
 mod session;
+mod signatures;
+mod suite;
+pub mod suites;
 
 pub use error::Error;
 pub use fingerprint::Fingerprint;
+pub use fo::FujisakiOkamoto;
+pub use fsxy::Fsxy;
 pub use hybrid::X25519Hybrid;
-pub use latkex_core::{PublicKey, SecretKey};
+pub use identity::{Identity, PublicIdentity};
+pub use initiator::Initiator;
+pub use latkex_core::{Error as KeyError, PublicKey, SecretKey};
+pub use peers::Peers;
+pub use peikert::Peikert;
+pub use responder::Responder;
 pub use session::Session;
+pub use signatures::{MlDsa65, SignatureScheme};
+pub use suite::{ConfirmingSuite, Suite};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

@@ -16,9 +16,9 @@ pub(crate) fn wiping<T>(step: impl FnOnce() -> T) -> T {
 
 const PROTOCOL: &str = "latkex-ake-v1";
 
-/// The functions of the suite or hybrid KEM with this name.
-#[derive(Clone, Copy)]
-pub(crate) struct Prf(pub &'static str);
+/// The functions of the suite or KEM with this name.
+#[derive(Clone, Copy, Debug)]
+pub struct Prf(pub &'static str);
 
 impl Prf {
     /// XOF(label; fields).
@@ -50,14 +50,9 @@ impl Prf {
         digest
     }
 
-    /// The tag of `label` under `key`.
-    pub fn mac(self, key: &Digest, label: &str) -> Digest {
-        self.digest(label, &[key])
-    }
-
-    /// Compares in constant time. Only the verdict is public.
-    pub fn verify(self, key: &Digest, label: &str, tag: &[u8]) -> Result<(), Error> {
-        match equal(&self.mac(key, label), tag).into() {
+    /// Compares `tag` with H(label; fields) in constant time. Only the verdict is public.
+    pub fn verify(self, label: &str, fields: &[&[u8]], tag: &[u8]) -> Result<(), Error> {
+        match equal(&self.digest(label, fields), tag).into() {
             true => Ok(()),
             false => Err(Error::AuthenticationFailed),
         }

@@ -7,14 +7,15 @@ use std::hint::black_box;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
-use latkex_ake::X25519Hybrid;
-use latkex_ake::fsxy::*;
-use latkex_core::{Backend, EphemeralSecret, Kem, SecretKey};
+use latkex_ake::research::{JarJarFo, NewHopeUsenixFo};
+use latkex_ake::suites::*;
+use latkex_ake::{ConfirmingSuite, Identity, Initiator, Responder, X25519Hybrid};
+use latkex_core::{Backend, EphemeralSecret, Kem};
 use latkex_lwe_frodo::*;
 use latkex_ring_lwe::*;
 use latkex_testkit::{on_each_backend, rng};
 
-const WATCHED: usize = 128 << 10;
+const WATCHED: usize = 512 << 10;
 /// The top of the region holds the frames that come before and after the wipe: the key types',
 /// the allocator's and the generator's.
 const CALLERS: usize = 2 << 10;
@@ -34,7 +35,7 @@ fn mapped_ranges() -> Vec<Range<u64>> {
 #[inline(never)]
 fn run_below<T>(operation: impl FnOnce() -> T) -> (usize, T) {
     let marker = 0u8;
-    zeroize::zeroize_stack::<{ 2 * WATCHED }>();
+    zeroize::zeroize_stack::<{ WATCHED + 2 * CALLERS }>();
     (black_box(&raw const marker).addr(), operation())
 }
 
@@ -83,6 +84,8 @@ fn the_probe_sees_what_is_left() {
 
 #[test]
 fn kems_wipe_the_stack() {
+    check::<JarJarFo>();
+    check::<NewHopeUsenixFo>();
     check::<NewHope2015>();
     check::<NewHopeUsenix>();
     check::<NewHope512Cpa>();
@@ -96,26 +99,25 @@ fn kems_wipe_the_stack() {
     check::<X25519Hybrid<FrodoKem976Aes>>();
 }
 
-fn check_handshake<S: Suite>() {
+fn check_handshake<S: ConfirmingSuite>() {
     let rng = &mut rng(2);
     let bob = Identity::<S>::generate(rng);
-    let stored = SecretKey::<S::Static>::generate(rng);
     on_each_backend(|backend| {
-        let (key, import) = residue(|| SecretKey::from_bytes(stored.as_bytes()).unwrap());
-        let (alice, load) = residue(|| Identity::<S>::new(key));
-        let look_up = |_: &_| Some(alice.public().clone());
+        let (stored, generate) = residue(|| Identity::<S>::generate(rng));
+        let (alice, load) = residue(|| Identity::<S>::from_bytes(stored.as_bytes()).unwrap());
         let ((initiator, first), one) =
             residue(|| Initiator::start(&alice, bob.public(), b"", rng).unwrap());
         let ((responder, second), two) =
-            residue(|| Responder::respond(&bob, look_up, b"", &first, rng).unwrap());
+            residue(|| Responder::respond(&bob, alice.public(), b"", &first, rng).unwrap());
         let ((_, third), three) = residue(|| initiator.finish(&second).unwrap());
         let (_, four) = residue(|| responder.finish(&third).unwrap());
-        assert_clean(S::NAME, backend, &[import, load, one, two, three, four]);
+        assert_clean(S::NAME, backend, &[generate, load, one, two, three, four]);
     });
 }
 
 #[test]
 fn handshakes_wipe_the_stack() {
-    check_handshake::<X25519FrodoKem976Aes>();
-    check_handshake::<X25519NewHope1024>();
+    check_handshake::<FsxyX25519FrodoKem976Aes>();
+    check_handshake::<FsxyX25519NewHope1024>();
+    check_handshake::<PeikertX25519NewHope1024MlDsa65>();
 }

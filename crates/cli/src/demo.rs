@@ -6,8 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use latkex_ake::Session;
-use latkex_ake::fsxy::{Identity, Initiator, PublicIdentity, Responder, Suite, message_sizes};
+use latkex_ake::{ConfirmingSuite, Identity, Initiator, PublicIdentity, Responder, Session};
 use latkex_core::Backend;
 use rand::rand_core::UnwrapErr;
 use rand::rngs::SysRng;
@@ -17,7 +16,7 @@ use crate::speed::add_time;
 const CONTEXT: &[u8] = b"latkex demo";
 const PATIENCE: Duration = Duration::from_secs(30);
 
-pub fn run<S: Suite>(out: &mut dyn Write) -> Result<()> {
+pub fn run<S: ConfirmingSuite>(out: &mut dyn Write) -> Result<()> {
     let alice = Identity::<S>::generate(&mut UnwrapErr(SysRng));
     let bob = Identity::<S>::generate(&mut UnwrapErr(SysRng));
     let listener =
@@ -80,7 +79,7 @@ struct Outcome {
     computing: Duration,
 }
 
-fn initiate<S: Suite>(
+fn initiate<S: ConfirmingSuite>(
     mut link: Link,
     own: &Identity<S>,
     peer: &PublicIdentity<S>,
@@ -90,7 +89,7 @@ fn initiate<S: Suite>(
         Initiator::start(own, peer, CONTEXT, &mut UnwrapErr(SysRng))
     })?;
     link.send(&first)?;
-    let second = link.receive(message_sizes::<S>()[1])?;
+    let second = link.receive(*S::MESSAGE_SIZES[1].end())?;
     let (session, third) = add_time(&mut computing, || initiator.finish(&second))?;
     link.send(&third)?;
     Ok(Outcome {
@@ -100,19 +99,18 @@ fn initiate<S: Suite>(
     })
 }
 
-fn respond<S: Suite>(
+fn respond<S: ConfirmingSuite>(
     mut link: Link,
     own: &Identity<S>,
     known: &PublicIdentity<S>,
 ) -> Result<Outcome> {
     let mut computing = Duration::ZERO;
-    let first = link.receive(message_sizes::<S>()[0])?;
-    let look_up = |claimed: &_| (claimed == known.fingerprint()).then(|| known.clone());
+    let first = link.receive(*S::MESSAGE_SIZES[0].end())?;
     let (responder, second) = add_time(&mut computing, || {
-        Responder::respond(own, look_up, CONTEXT, &first, &mut UnwrapErr(SysRng))
+        Responder::respond(own, known, CONTEXT, &first, &mut UnwrapErr(SysRng))
     })?;
     link.send(&second)?;
-    let third = link.receive(message_sizes::<S>()[2])?;
+    let third = link.receive(*S::MESSAGE_SIZES[2].end())?;
     let session = add_time(&mut computing, || responder.finish(&third))?;
     Ok(Outcome {
         session,

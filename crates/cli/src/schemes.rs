@@ -3,8 +3,7 @@
 use std::io::{self, BufRead, Write};
 
 use anyhow::Result;
-use latkex_ake::X25519Hybrid;
-use latkex_ake::fsxy::{self, Suite};
+use latkex_ake::{ConfirmingSuite, PublicIdentity, X25519Hybrid, suites};
 use latkex_core::{CcaKem, Kem, StaticKem};
 use latkex_lwe_frodo::*;
 use latkex_ring_lwe::*;
@@ -47,8 +46,8 @@ pub static KEMS: &[KemEntry] = &[
 
 /// The first is the default.
 pub static SUITES: &[SuiteEntry] = &[
-    fsxy::<fsxy::X25519FrodoKem976Aes>(FRODO_976),
-    fsxy::<fsxy::X25519NewHope1024>(NEWHOPE_1024),
+    confirming::<suites::FsxyX25519FrodoKem976Aes>(FRODO_976),
+    confirming::<suites::FsxyX25519NewHope1024>(NEWHOPE_1024),
 ];
 
 /// The core-SVP estimate in bits.
@@ -126,12 +125,16 @@ pub struct SuiteEntry {
     pub speed: fn() -> Result<Timings>,
 }
 
-const fn fsxy<S: Suite>(security: Security) -> SuiteEntry {
+const fn confirming<S: ConfirmingSuite>(security: Security) -> SuiteEntry {
     SuiteEntry {
         name: S::NAME,
         security,
-        public_key_size: S::Static::PUBLIC_KEY_SIZE,
-        message_sizes: fsxy::message_sizes::<S>(),
+        public_key_size: PublicIdentity::<S>::SIZE,
+        message_sizes: [
+            *S::MESSAGE_SIZES[0].end(),
+            *S::MESSAGE_SIZES[1].end(),
+            *S::MESSAGE_SIZES[2].end(),
+        ],
         demo: demo::run::<S>,
         speed: speed::handshake::<S>,
     }

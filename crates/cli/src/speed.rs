@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use latkex_ake::fsxy::{Identity, Initiator, Responder, Suite};
+use latkex_ake::{ConfirmingSuite, Identity, Initiator, Responder};
 use latkex_core::{Backend, CcaKem, EphemeralSecret, Kem, PublicKey, SecretKey, hazmat};
 use serde_json::json;
 
@@ -95,7 +95,7 @@ pub fn reusable_kem<K: CcaKem>() -> Result<Timings> {
 }
 
 /// Each party's two steps, with identities that are loaded but not prepared.
-pub fn handshake<S: Suite>() -> Result<Timings> {
+pub fn handshake<S: ConfirmingSuite>() -> Result<Timings> {
     let rng = &mut rand::rng();
     let (alice, bob) = (Identity::<S>::generate(rng), Identity::generate(rng));
     let [initiator, responder] = medians(|| {
@@ -104,7 +104,7 @@ pub fn handshake<S: Suite>() -> Result<Timings> {
             Initiator::start(&alice, bob.public(), b"", rng)
         })?;
         let (responder, second) = add_time(&mut times[1], || {
-            Responder::respond(&bob, |_| Some(alice.public().clone()), b"", &first, rng)
+            Responder::respond(&bob, alice.public(), b"", &first, rng)
         })?;
         let (_, third) = add_time(&mut times[0], || initiator.finish(&second))?;
         add_time(&mut times[1], || responder.finish(&third))?;

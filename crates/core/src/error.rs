@@ -26,6 +26,13 @@ pub enum Error {
         /// What the bytes were given as.
         item: &'static str,
     },
+    /// The bytes have the right length, but are not what the scheme writes.
+    InvalidEncoding {
+        /// The scheme's name.
+        scheme: &'static str,
+        /// What the bytes were given as.
+        item: &'static str,
+    },
     /// A secret key fails to decapsulate what is sent to the public key inside it.
     InconsistentSecretKey {
         /// The scheme's name.
@@ -48,6 +55,12 @@ impl fmt::Display for Error {
                 write!(
                     f,
                     "{scheme} {item} has a coefficient that is not below the modulus"
+                )
+            }
+            Self::InvalidEncoding { scheme, item } => {
+                write!(
+                    f,
+                    "{scheme} {item} is damaged, or belongs to another scheme"
                 )
             }
             Self::InconsistentSecretKey { scheme } => {

@@ -56,6 +56,8 @@
 extern crate alloc;
 
 mod newhope;
+#[cfg(feature = "research")]
+pub mod research;
 
 pub use latkex_core::{EphemeralSecret, Error, Kem, PublicKey, SecretKey, SharedSecret};
 pub use newhope::cached::{CachedA, CachesA};

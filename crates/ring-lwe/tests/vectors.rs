@@ -60,8 +60,20 @@ fn the_papers_exchanges_match_the_authors_software() {
     );
 }
 
-fn check_transcripts<K: Kem>(file: &str) {
-    for record in records(file, 5) {
+#[test]
+fn jarjar_matches_a_separate_model() {
+    check_pinned::<research::JarJar>(
+        [
+            "18dd8832401efefd3173ec87716917ee68d4c4a34ef3a67046e82f9750ddd37a",
+            "d4dcf5afc79662bfa7f327bc5cb0ac8271ac763fbc017127e19c2dc70adcba90",
+            "c1d3d47637ce11c7048a7b4fc330839135f6bcdc940c60a79e19f19c6dd057d4",
+        ],
+        "8c340e5545b0a7ea5ebd6755b1c8aaf3aefed90da3f78a25307c08c8c1c6a0a2",
+    );
+}
+
+fn check_transcripts<K: Kem>(file: &str, count: usize) {
+    for record in records(file, count) {
         let draws = ["alice_draw_1", "alice_draw_2", "bob_draw"].map(|name| bytes(&record[name]));
         let expected = ["msg_a", "msg_b", "key"].map(|name| bytes(&record[name]));
         assert_on_each_backend(expected, || exchange::<K>(&draws));
@@ -71,13 +83,20 @@ fn check_transcripts<K: Kem>(file: &str) {
 #[test]
 #[ignore = "needs the folder that LATKEX_VECTORS names"]
 fn transcripts_of_december_2015() {
-    check_transcripts::<NewHope2015>("2015-december.json");
+    check_transcripts::<NewHope2015>("2015-december.json", 5);
 }
 
 #[test]
 #[ignore = "needs the folder that LATKEX_VECTORS names"]
 fn transcripts_of_usenix_2016() {
-    check_transcripts::<NewHopeUsenix>("usenix.json");
+    check_transcripts::<NewHopeUsenix>("usenix.json", 5);
+}
+
+/// JarJar's authors published no software. These come from a separate model of the same choices.
+#[test]
+#[ignore = "needs the folder that LATKEX_VECTORS names"]
+fn transcripts_of_jarjar() {
+    check_transcripts::<research::JarJar>("jarjar-unofficial.json", 3);
 }
 
 /// Bouncy Castle samples otherwise, so only Alice's finish can be compared.

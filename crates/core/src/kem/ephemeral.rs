@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use rand_core::{CryptoRng, TryCryptoRng};
 
-use super::{Kem, PublicKey, SharedSecret, check_length, hazmat};
+use super::{Kem, PublicKey, SharedSecret, hazmat};
 use crate::Error;
 use crate::secret::{SecretBuffer, wipe_stack_after};
 
@@ -57,7 +57,7 @@ impl<K: Kem> EphemeralSecret<K> {
         prepared: Option<&K::Prepared>,
         ciphertext: &[u8],
     ) -> Result<SharedSecret, Error> {
-        check_length::<K>("ciphertext", K::CIPHERTEXT_SIZE, ciphertext)?;
+        hazmat::check_length(K::NAME, "ciphertext", K::CIPHERTEXT_SIZE, ciphertext)?;
         K::check_ciphertext(ciphertext)?;
         let mut shared = SecretBuffer::zeroed(K::SHARED_SECRET_SIZE);
         wipe_stack_after(K::DECAPSULATION_STACK_DEPTH, || {

@@ -6,7 +6,7 @@
 
 use alloc::vec::Vec;
 
-use super::{EphemeralSecret, Kem, PublicKey, SharedSecret, check_length};
+use super::{EphemeralSecret, Kem, PublicKey, SharedSecret};
 use crate::Error;
 use crate::secret::SecretBuffer;
 
@@ -71,7 +71,7 @@ pub trait RawKem: Sized + 'static {
 
 /// The key pair that `seed` determines.
 pub fn generate<K: Kem>(seed: &[u8]) -> Result<(EphemeralSecret<K>, PublicKey<K>), Error> {
-    check_length::<K>("seed", K::SEED_SIZE, seed)?;
+    check_length(K::NAME, "seed", K::SEED_SIZE, seed)?;
     Ok(generate_with(|public, secret| {
         K::raw_generate(seed, public, secret)
     }))
@@ -92,7 +92,7 @@ pub fn encapsulate<K: Kem>(
     public: &PublicKey<K>,
     coins: &[u8],
 ) -> Result<(Vec<u8>, SharedSecret), Error> {
-    check_length::<K>("coins", K::COINS_SIZE, coins)?;
+    check_length(K::NAME, "coins", K::COINS_SIZE, coins)?;
     Ok(public.encapsulate_with(coins))
 }
 
@@ -111,6 +111,24 @@ pub fn export_secret<K: Kem>(secret: &EphemeralSecret<K>) -> &[u8] {
 
 /// A one-use secret from its bytes.
 pub fn import_secret<K: Kem>(bytes: &[u8]) -> Result<EphemeralSecret<K>, Error> {
-    check_length::<K>("secret key", K::SECRET_KEY_SIZE, bytes)?;
+    check_length(K::NAME, "secret key", K::SECRET_KEY_SIZE, bytes)?;
     Ok(EphemeralSecret::new(SecretBuffer::copy_of(bytes)))
+}
+
+/// An [`Error::Length`] unless `bytes`, given as the `scheme`'s `item`, has the `expected` length.
+pub fn check_length(
+    scheme: &'static str,
+    item: &'static str,
+    expected: usize,
+    bytes: &[u8],
+) -> Result<(), Error> {
+    if bytes.len() == expected {
+        return Ok(());
+    }
+    Err(Error::Length {
+        scheme,
+        item,
+        expected,
+        actual: bytes.len(),
+    })
 }

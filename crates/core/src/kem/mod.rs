@@ -12,8 +12,6 @@ pub use public_key::PublicKey;
 pub use secret_key::SecretKey;
 pub use shared_secret::SharedSecret;
 
-use crate::Error;
-
 /// A key encapsulation mechanism. Every one offers the one-use [`EphemeralSecret`].
 pub trait Kem: hazmat::RawKem {
     /// The parameter set's name, such as `FrodoKEM-976-AES`.
@@ -43,15 +41,3 @@ pub trait CcaKem: Kem {
     note = "use a FrodoKEM set (not eFrodoKEM) or a NewHope CCA set"
 )]
 pub trait StaticKem: CcaKem {}
-
-fn check_length<K: Kem>(item: &'static str, expected: usize, bytes: &[u8]) -> Result<(), Error> {
-    if bytes.len() == expected {
-        return Ok(());
-    }
-    Err(Error::Length {
-        scheme: K::NAME,
-        item,
-        expected,
-        actual: bytes.len(),
-    })
-}

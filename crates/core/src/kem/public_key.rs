@@ -6,7 +6,7 @@ use core::fmt;
 
 use rand_core::CryptoRng;
 
-use super::{Kem, SharedSecret, check_length};
+use super::{Kem, SharedSecret, hazmat};
 use crate::Error;
 use crate::secret::{SecretBuffer, wipe_stack_after};
 
@@ -19,7 +19,7 @@ pub struct PublicKey<K: Kem> {
 impl<K: Kem> PublicKey<K> {
     /// Reads the standard's encoding.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        check_length::<K>("public key", K::PUBLIC_KEY_SIZE, bytes)?;
+        hazmat::check_length(K::NAME, "public key", K::PUBLIC_KEY_SIZE, bytes)?;
         K::check_public_key(bytes)?;
         Ok(Self::new(bytes.to_vec()))
     }

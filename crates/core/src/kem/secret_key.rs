@@ -6,6 +6,7 @@ use rand_core::CryptoRng;
 
 use super::{CcaKem, EphemeralSecret, PublicKey, SharedSecret, hazmat};
 use crate::Error;
+use crate::secret::SecretBuffer;
 
 /// A reusable secret key, with its public key. Only CCA-secure KEMs have one. Wiped on drop.
 pub struct SecretKey<K: CcaKem> {
@@ -75,6 +76,15 @@ impl<K: CcaKem> SecretKey<K> {
 
     pub(super) fn from_pair((secret, public): (EphemeralSecret<K>, PublicKey<K>)) -> Self {
         Self { secret, public }
+    }
+}
+
+impl<K: CcaKem> Clone for SecretKey<K> {
+    fn clone(&self) -> Self {
+        Self {
+            secret: EphemeralSecret::new(SecretBuffer::copy_of(self.as_bytes())),
+            public: self.public.clone(),
+        }
     }
 }
 

@@ -54,10 +54,10 @@ pub fn respond<G: Reconciling>(
         let mut beta = [[0; LINE]];
         chacha20(sigma, &[0, 0, 0, 0, 0, 0, 0, 3], &mut beta);
         let mut hints = G::Poly::ZERO;
-        help(v, seed_at(bytemuck::cast_slice(&beta)), hints.words_mut());
+        help(v, seed_at(bytemuck::cast_slice(&beta)), &mut hints);
 
         G::encode_reply(u, hints.words(), reply);
-        Function::Sha3_256.hash(&[&reconcile(v, hints.words())], key);
+        Function::Sha3_256.hash(&[&reconcile(v, &hints)], key);
     });
 }
 
@@ -71,5 +71,5 @@ pub fn finish<G: Reconciling>(
     G::decode_reply(reply, u.words_mut(), hints.words_mut());
     lattice::approximate::<G>(secret, &u, &mut v);
     v.canonicalize();
-    Function::Sha3_256.hash(&[&reconcile(v.words(), hints.words())], key);
+    Function::Sha3_256.hash(&[&reconcile(v.words(), &hints)], key);
 }

@@ -114,6 +114,45 @@ impl Generation for Usenix {
 
 impl Reconciling for Usenix {}
 
+/// The smaller set in the USENIX paper's appendix.
+#[cfg(feature = "research")]
+#[derive(Debug)]
+pub enum UsenixJarJar {}
+
+#[cfg(feature = "research")]
+impl Generation for UsenixJarJar {
+    type Poly = Poly16<512, Q, 10968>;
+    type Ntt = Ntt16<512, Q, 10968>;
+
+    fn expand_a(rho: &Seed, a: &mut [i16]) {
+        Usenix::expand_a(rho, a);
+    }
+
+    /// ψ₂₄: the weight of three bytes less that of the next three.
+    fn noise(sigma: &Seed, polynomials: &mut [Self::Poly]) {
+        let mut random = [[0; LINE]; 3 * 512 / LINE];
+        for (number, noise) in (0..).zip(polynomials) {
+            noise_stream(sigma, number, &mut random);
+            dispatch!(|simd| {
+                for line in &mut random {
+                    simd.load(line).count_ones_per_byte().store(line);
+                }
+                let weights: &[[i8; 6]] = cast_slice(&random);
+                for (word, [a, b, c, d, e, f]) in noise.words_mut().iter_mut().zip(weights) {
+                    // Wrapping, since a debug build's overflow checks would branch.
+                    let plus = a.wrapping_add(*b).wrapping_add(*c);
+                    *word = plus
+                        .wrapping_sub(d.wrapping_add(*e).wrapping_add(*f))
+                        .into();
+                }
+            });
+        }
+    }
+}
+
+#[cfg(feature = "research")]
+impl Reconciling for UsenixJarJar {}
+
 fn noise_stream(sigma: &Seed, number: u8, random: &mut [Line]) {
     chacha20(sigma, &[number, 0, 0, 0, 0, 0, 0, 0], random);
 }

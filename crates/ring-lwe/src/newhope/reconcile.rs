@@ -1,39 +1,40 @@
-//! Reconciliation on the lattice D̃₄: HelpRec and Rec.
+//! Reconciliation on the lattice D̃₄, or D̃₂ for n = 512: HelpRec and Rec.
 //!
-//! The coefficients i, i + 256, i + 512 and i + 768 make key bit i, so one lane holds a group. The
+//! The d = n/256 coefficients i, i + 256, … make key bit i, so one lane holds a group. The
 //! specification's numbers reach 8q, beyond 16 bits, and are rearranged here to fit.
 
+use latkex_core::ring::RingElement;
 use latkex_simd::{LINE, Line, Simd, Vector, dispatch};
 
 use super::{
     KEY_LINES, KeyBits, Q, Seed, gather_bits, is_negative, magnitude, quotient, spread_bits,
 };
 
-/// The coefficients in a group.
-const D: usize = 4;
-const LAST: usize = D - 1;
+/// The most coefficients in a group.
+const MAX_D: usize = 4;
 
-type Groups = [KeyBits; D];
-
-fn groups(words: &[i16]) -> &Groups {
-    &bytemuck::cast_slice(words)[0]
+/// d rows, of which each lane's column is a group. d is a constant once this is inlined.
+#[inline(always)]
+fn groups<P: RingElement>(words: &[i16]) -> &[KeyBits] {
+    bytemuck::cast_slice(&words[..P::N])
 }
 
 /// HelpRec: the hints r, in 0..4, for `v` in 0..q and the random bits β.
-pub fn help(v: &[i16], beta: &Seed, hints: &mut [i16]) {
-    let (v, dither) = (groups(v), spread_bits(beta));
-    let hints = &mut bytemuck::cast_slice_mut(hints)[0];
+pub fn help<P: RingElement<Word = i16>>(v: &[i16], beta: &Seed, hints: &mut P) {
+    let dither = spread_bits(beta);
     dispatch!(|simd| for (i, dither) in dither.iter().enumerate() {
-        help_line(simd, v, dither, i, hints);
+        let hints = bytemuck::cast_slice_mut(hints.words_mut());
+        help_line(simd, groups::<P>(v), dither, i, hints);
     });
 }
 
 #[inline(always)]
-fn help_line<S: Simd>(simd: S, v: &Groups, dither: &Line, i: usize, hints: &mut Groups) {
+fn help_line<S: Simd>(simd: S, v: &[KeyBits], dither: &Line, i: usize, hints: &mut [KeyBits]) {
+    let d = v.len();
     let (one, three) = (simd.splat(1), simd.splat(3));
     // With x = 8v + 4b and t = ⌊x/q⌋, the nearest points are A = (t + 1)/2 and B = t/2.
-    let mut t = [one; D];
-    let mut excess = simd.splat(-(D as i16 / 2 * Q));
+    let mut t = [one; MAX_D];
+    let mut excess = simd.splat(-(d as i16 / 2 * Q));
     for (t, v) in t.iter_mut().zip(v) {
         let quarter_x = (simd.load(&v[i]) << 1) + simd.load(dither);
         *t = quotient::<S, 4>(simd, quarter_x, 0);
@@ -45,32 +46,33 @@ fn help_line<S: Simd>(simd: S, v: &Groups, dither: &Line, i: usize, hints: &mut 
             );
     }
     let not_k = is_negative(simd, excess) & one;
-    let last = (t[LAST] + not_k) >> 1;
-    for (t, hints) in t[..LAST].iter().zip(&mut *hints) {
+    let last = (t[d - 1] + not_k) >> 1;
+    for (t, hints) in t[..d - 1].iter().zip(&mut *hints) {
         ((((*t + not_k) >> 1) - last) & three).store(&mut hints[i]);
     }
-    (((not_k ^ one) + (last << 1)) & three).store(&mut hints[LAST][i]);
+    (((not_k ^ one) + (last << 1)) & three).store(&mut hints[d - 1][i]);
 }
 
 /// Rec: the key bits ν, for `v` in 0..q and hints in 0..4. As in the authors' software, and unlike
 /// the later papers, a group near the integer lattice gives 1.
-pub fn reconcile(v: &[i16], hints: &[i16]) -> Seed {
-    let (v, hints) = (groups(v), groups(hints));
+pub fn reconcile<P: RingElement<Word = i16>>(v: &[i16], hints: &P) -> Seed {
     let mut bits = [[0; LINE]; KEY_LINES];
     dispatch!(|simd| for (i, bits) in bits.iter_mut().enumerate() {
-        is_near(simd, v, hints, i).store(bits);
+        is_near(simd, groups::<P>(v), groups::<P>(hints.words()), i).store(bits);
     });
     gather_bits(&bits)
 }
 
-/// -1 where Σ |8v - q·c mod± 8q| < 8q.
+/// -1 where Σ |8v - q·c mod± 8q| < 2dq.
 #[inline(always)]
-fn is_near<S: Simd>(simd: S, v: &Groups, hints: &Groups, i: usize) -> S::Line {
-    let last = simd.load(&hints[LAST][i]);
-    // The sum is kept as 8·eighths + units.
-    let (mut eighths, mut units) = (simd.splat(0), simd.splat(0));
-    for j in 0..D {
-        let c = if j == LAST {
+fn is_near<S: Simd>(simd: S, v: &[KeyBits], hints: &[KeyBits], i: usize) -> S::Line {
+    let d = v.len();
+    let bound = 2 * d * Q as usize;
+    let last = simd.load(&hints[d - 1][i]);
+    // The sum, less what keeps the bound from being a multiple of 8, is kept as 8·eighths + units.
+    let (mut eighths, mut units) = (simd.splat(0), simd.splat(-((bound % 8) as i16)));
+    for j in 0..d {
+        let c = if j == d - 1 {
             last
         } else {
             (simd.load(&hints[j][i]) << 1) + last
@@ -84,7 +86,8 @@ fn is_near<S: Simd>(simd: S, v: &Groups, hints: &Groups, i: usize) -> S::Line {
         eighths = eighths + w.negate_where(negative);
         units = units - c.negate_where(negative);
     }
-    simd.splat(Q).greater_than(eighths + (units >> 3))
+    simd.splat((bound / 8) as i16)
+        .greater_than(eighths + (units >> 3))
 }
 
 #[cfg(test)]
@@ -92,6 +95,7 @@ mod tests {
     use alloc::vec::Vec;
     use core::array::from_fn;
 
+    use latkex_core::ring::Poly16;
     use latkex_testkit::{assert_on_each_backend, rng, sweep};
     use rand::RngExt;
 
@@ -99,69 +103,81 @@ mod tests {
 
     const Q: i32 = super::Q as i32;
 
-    fn group(words: &[i16], i: usize) -> [i32; 4] {
-        from_fn(|j| words[i + 256 * j].into())
+    fn group(words: &[i16], i: usize) -> Vec<i32> {
+        words[i..]
+            .iter()
+            .step_by(256)
+            .map(|&word| word.into())
+            .collect()
     }
 
-    fn help_model(v: [i32; 4], b: i32) -> [i32; 4] {
-        let x = v.map(|v| 8 * v + 4 * b);
-        let nearest = x.map(|x| (x + Q) / (2 * Q));
-        let k = i32::from(
-            (0..4)
-                .map(|j| (x[j] - 2 * Q * nearest[j]).abs())
-                .sum::<i32>()
-                >= 2 * Q,
-        );
-        let w = if k == 0 {
-            nearest
-        } else {
-            x.map(|x| x / (2 * Q))
-        };
-        [w[0] - w[3], w[1] - w[3], w[2] - w[3], k + 2 * w[3]].map(|r| r.rem_euclid(4))
+    fn help_model(v: &[i32], b: i32) -> Vec<i32> {
+        let x: Vec<_> = v.iter().map(|v| 8 * v + 4 * b).collect();
+        let nearest = |x: i32| (x + Q) / (2 * Q);
+        let distance: i32 = x.iter().map(|&x| (x - 2 * Q * nearest(x)).abs()).sum();
+        let k = i32::from(2 * distance >= v.len() as i32 * Q);
+        let w = |&x: &i32| if k == 0 { nearest(x) } else { x / (2 * Q) };
+        let (last, others) = x.split_last().unwrap();
+        let r = others
+            .iter()
+            .map(|x| w(x) - w(last))
+            .chain([k + 2 * w(last)]);
+        r.map(|r| r.rem_euclid(4)).collect()
     }
 
-    fn distance(v: [i32; 4], r: [i32; 4]) -> i32 {
-        let c = [2 * r[0] + r[3], 2 * r[1] + r[3], 2 * r[2] + r[3], r[3]];
-        (0..4)
-            .map(|j| (8 * v[j] - Q * c[j]).rem_euclid(8 * Q))
-            .map(|t| t.min(8 * Q - t))
-            .sum()
+    fn is_near_model(v: &[i32], r: &[i32]) -> bool {
+        let (last, others) = r.split_last().unwrap();
+        let c = others.iter().map(|r| 2 * r + last).chain([*last]);
+        let t = v
+            .iter()
+            .zip(c)
+            .map(|(v, c)| (8 * v - Q * c).rem_euclid(8 * Q));
+        t.map(|t| t.min(8 * Q - t)).sum::<i32>() < 2 * v.len() as i32 * Q
     }
 
-    fn check(v: &[i16], beta: Seed, hints: &[i16]) {
+    fn check<P: RingElement<Word = i16>>(v: &[i16], beta: Seed, hints: &P) {
         let bit = |i: usize| i32::from(beta[i / 8] >> (i % 8) & 1);
-        let helped: [i16; 1024] =
-            from_fn(|at| help_model(group(v, at % 256), bit(at % 256))[at / 256] as i16);
-        let near = |i| u8::from(distance(group(v, i), group(hints, i)) < 8 * Q);
+        let groups: Vec<_> = (0..256).map(|i| help_model(&group(v, i), bit(i))).collect();
+        let helped: Vec<_> = (0..P::N)
+            .map(|at| groups[at % 256][at / 256] as i16)
+            .collect();
+        let near = |i| u8::from(is_near_model(&group(v, i), &group(hints.words(), i)));
         let key: Seed = from_fn(|byte| (0..8).map(|i| near(8 * byte + i) << i).sum());
         assert_on_each_backend((helped, key), || {
-            let mut helped = [0; 1024];
+            let mut helped = P::ZERO;
             help(v, &beta, &mut helped);
-            (helped, reconcile(v, hints))
+            (helped.words().to_vec(), reconcile(v, hints))
         });
     }
 
     /// One coefficient of a group runs through all of 0..q, and so over every boundary, while the
     /// others and the hints stand still at random or extreme values.
-    #[test]
-    fn kernels_match_the_specification_across_every_boundary() {
+    fn cross_every_boundary<P: RingElement<Word = i16>>(rounds: usize) {
         let mut rng = rng(1);
-        for round in sweep(400) {
+        for round in sweep(rounds) {
             let extremes = [0, 1, 1536, 1537, 3072, 6144, 6145, 9216, 12288];
             let fixed: [i16; 4] = from_fn(|_| match round % 3 {
                 0 => extremes[rng.random_range(..extremes.len())],
                 _ => rng.random_range(0..super::Q),
             });
-            let r: [i16; 4] = from_fn(|_| rng.random_range(0..4));
-            let hints: [i16; 1024] = from_fn(|at| r[at / 256]);
+            let mut hints = P::ZERO;
+            for row in hints.words_mut().chunks_mut(256) {
+                row.fill(rng.random_range(0..4));
+            }
             for start in (0..Q as usize).step_by(256) {
                 let word = |at: usize| match at / 256 {
-                    j if j == round % 4 => ((start + at % 256) % Q as usize) as i16,
+                    j if j == round % (P::N / 256) => ((start + at % 256) % Q as usize) as i16,
                     j => fixed[j],
                 };
-                let unaligned: Vec<i16> = [0].into_iter().chain((0..1024).map(word)).collect();
+                let unaligned: Vec<i16> = [0].into_iter().chain((0..P::N).map(word)).collect();
                 check(&unaligned[1..], rng.random(), &hints);
             }
         }
+    }
+
+    #[test]
+    fn kernels_match_the_specification_across_every_boundary() {
+        cross_every_boundary::<Poly16<1024, { super::Q }, 7>>(400);
+        cross_every_boundary::<Poly16<512, { super::Q }, 10968>>(200);
     }
 }

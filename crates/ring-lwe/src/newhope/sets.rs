@@ -162,3 +162,17 @@ cca_set! {
     /// Core-SVP estimate: 257 bits classical, 233 quantum.
     NewHope1024Cca, "NewHope1024-CCA", Nist1024
 }
+
+#[cfg(feature = "research")]
+pub(crate) mod research {
+    use super::super::generations::UsenixJarJar;
+    use super::*;
+
+    exchange_set! {
+        /// JarJar: NewHope-USENIX at n = 512 with ψ₂₄ noise, which its authors advise against.
+        /// One-use keys. They published no software, so the bytes are this project's own.
+        ///
+        /// Core-SVP estimate: 131 bits classical, 118 quantum.
+        JarJar, "JarJar", UsenixJarJar
+    }
+}

@@ -2,6 +2,7 @@
 
 use kem::{Decapsulate, Encapsulate, KeyExport, TryKeyInit};
 use latkex_ake::X25519Hybrid;
+use latkex_ake::research::{JarJarFo, NewHopeUsenixFo};
 use latkex_core::{CcaKem, EphemeralSecret, Error, Kem, PublicKey, SecretKey, hazmat};
 use latkex_lwe_frodo::*;
 use latkex_ring_lwe::*;
@@ -131,6 +132,7 @@ where
 
 #[test]
 fn one_use_kems() {
+    check_kem::<research::JarJar>();
     check_kem::<NewHope2015>();
     check_kem::<NewHopeUsenix>();
     check_kem::<NewHope512Cpa>();
@@ -140,6 +142,8 @@ fn one_use_kems() {
 
 #[test]
 fn reusable_kems() {
+    check_reusable::<JarJarFo>();
+    check_reusable::<NewHopeUsenixFo>();
     check_reusable::<NewHope512Cca>();
     check_reusable::<NewHope1024Cca>();
     check_reusable::<FrodoKem640Shake>();

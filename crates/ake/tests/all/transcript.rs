@@ -1,8 +1,10 @@
-//! The wire format. A model written from `docs/handshake.md`, on the `frodo-kem` and `shake` crates,
+//! The wire format. Models written from `docs/handshake.md`, on the `frodo-kem` and `shake` crates,
 //! must give the same bytes; and pinned digests keep later releases to them.
 
 use frodo_kem::Algorithm::{self, EphemeralFrodoKem976Aes, FrodoKem976Aes};
-use latkex_ake::fsxy::*;
+use latkex_ake::suites::*;
+use latkex_ake::{ConfirmingSuite, Identity, Initiator, MlDsa65, Peikert, Responder, X25519Hybrid};
+use latkex_lwe_frodo::EFrodoKem976Aes;
 use latkex_testkit::{Replay, assert_on_each_backend, shake256};
 use x25519_dalek::{X25519_BASEPOINT_BYTES, x25519};
 
@@ -13,12 +15,12 @@ const DRAWS: [[u8; 32]; 4] = [[1; 32], [2; 32], [3; 32], [4; 32]];
 /// The three messages, then the responder's three keys and channel binding together.
 type Transcript = [Vec<u8>; 4];
 
-fn transcript<S: Suite>() -> Transcript {
+fn transcript<S: ConfirmingSuite>() -> Transcript {
     let rng = &mut Replay::new(DRAWS.map(Vec::from));
     let (alice, bob) = (Identity::<S>::generate(rng), Identity::generate(rng));
     let (initiator, first) = Initiator::start(&alice, bob.public(), CONTEXT, rng).unwrap();
-    let look_up = |_: &_| Some(alice.public().clone());
-    let (responder, second) = Responder::respond(&bob, look_up, CONTEXT, &first, rng).unwrap();
+    let (responder, second) =
+        Responder::respond(&bob, alice.public(), CONTEXT, &first, rng).unwrap();
     let (_, third) = initiator.finish(&second).unwrap();
     let session = responder.finish(&third).unwrap();
     let outputs = [
@@ -30,7 +32,7 @@ fn transcript<S: Suite>() -> Transcript {
     [first, second, third, outputs.map(|bytes| *bytes).concat()]
 }
 
-fn xof(name: &str, label: &str, fields: &[&[u8]], length: usize) -> Vec<u8> {
+pub fn xof(name: &str, label: &str, fields: &[&[u8]], length: usize) -> Vec<u8> {
     let mut input = Vec::new();
     for field in [
         &[b"latkex-ake-v1", name.as_bytes(), label.as_bytes()],
@@ -88,7 +90,15 @@ impl Hybrid {
     }
 }
 
-fn model() -> Transcript {
+const ONE_USE: Hybrid = Hybrid {
+    name: "X25519-eFrodoKEM-976-AES",
+    lattice: EphemeralFrodoKem976Aes,
+    seed_size: 64,
+    coins_size: 24,
+};
+const OUTPUTS: [&str; 4] = ["session-key", "S-to-R", "R-to-S", "channel-binding"];
+
+fn fsxy_model() -> Transcript {
     let name = "FSXY-X25519-FrodoKEM-976-AES";
     let h = |label: &str, fields: &[&[u8]]| xof(name, label, fields, 32);
     let fixed = Hybrid {
@@ -96,12 +106,6 @@ fn model() -> Transcript {
         lattice: FrodoKem976Aes,
         seed_size: 88,
         coins_size: 72,
-    };
-    let fresh = Hybrid {
-        name: "X25519-eFrodoKEM-976-AES",
-        lattice: EphemeralFrodoKem976Aes,
-        seed_size: 64,
-        coins_size: 24,
     };
     let ((pk_s, sk_s), (pk_r, sk_r)) = (fixed.generate(&DRAWS[0]), fixed.generate(&DRAWS[1]));
     let (id_s, id_r) = (h("fingerprint", &[&pk_s]), h("fingerprint", &[&pk_r]));
@@ -112,7 +116,7 @@ fn model() -> Transcript {
         &[&DRAWS[2], &h("static-secret", &[&sk_s]), &situation],
     );
     let (c_s, k_s) = fixed.encapsulate(&pk_r, &h("coins-S", &[&seed]));
-    let (pk_t, _) = fresh.generate(&h("seed-T", &[&seed]));
+    let (pk_t, _) = ONE_USE.generate(&h("seed-T", &[&seed]));
     let first = [&[1, 28], name.as_bytes(), &id_s, &c_s, &pk_t].concat();
 
     let opening = h("opening", &[CONTEXT, &id_r, &first]);
@@ -121,10 +125,10 @@ fn model() -> Transcript {
         &[&DRAWS[3], &h("static-secret", &[&sk_r]), &opening],
     );
     let (c_r, k_r) = fixed.encapsulate(&pk_s, &h("coins-R", &[&seed]));
-    let (c_t, k_t) = fresh.encapsulate(&pk_t, &h("coins-T", &[&seed]));
+    let (c_t, k_t) = ONE_USE.encapsulate(&pk_t, &h("coins-T", &[&seed]));
     let secret = h("secret", &[&k_s, &k_r, &k_t, &opening, &c_r, &c_t]);
     let derive = |label| h(label, &[&secret]);
-    let outputs = ["session-key", "S-to-R", "R-to-S", "channel-binding"].map(derive);
+    let outputs = OUTPUTS.map(derive);
     [
         first,
         [c_r, c_t, derive("confirm-R")].concat(),
@@ -135,10 +139,80 @@ fn model() -> Transcript {
 
 #[test]
 fn the_default_suite_matches_the_model() {
-    assert_on_each_backend(model(), transcript::<X25519FrodoKem976Aes>);
+    assert_on_each_backend(fsxy_model(), transcript::<FsxyX25519FrodoKem976Aes>);
 }
 
-fn check_pinned<S: Suite>(digest: &str) {
+/// Peikert's protocol on the default suite's one-use KEM, of which there is a model above.
+enum Signed {}
+
+impl latkex_ake::Suite for Signed {
+    const NAME: &str = "signed";
+    type Protocol = Peikert<MlDsa65, X25519Hybrid<EFrodoKem976Aes>>;
+}
+
+fn peikert_model() -> Transcript {
+    let h = |label: &str, fields: &[&[u8]]| xof("signed", label, fields, 32);
+    let [(sk_s, id_s), (sk_r, id_r)] = [0, 1].map(|party| {
+        let key = ml_dsa::SigningKey::<ml_dsa::MlDsa65>::from_seed(&DRAWS[party].into());
+        let id = h(
+            "fingerprint",
+            &[&key.expanded_key().verifying_key().encode()],
+        );
+        (key, id)
+    });
+    let coins = |party: usize, situation: &[u8]| {
+        h(
+            "coins",
+            &[
+                &DRAWS[2 + party],
+                &h("static-secret", &[&DRAWS[party]]),
+                situation,
+            ],
+        )
+    };
+
+    let seed_s = coins(0, &h("opening", &[CONTEXT, &id_r, &[]]));
+    let (ek, _) = ONE_USE.generate(&h("seed-T", &[&seed_s]));
+    let first = [b"\x01\x06signed", &h("sid", &[&seed_s])[..], &ek].concat();
+
+    let opening = h("opening", &[CONTEXT, &id_r, &first]);
+    let seed_r = coins(1, &opening);
+    let (c, k) = ONE_USE.encapsulate(&ek, &h("coins-T", &[&seed_r]));
+    let transcript = h("transcript", &[&opening, &c]);
+    let [k0, k1] = ["k0", "k1"].map(|label| h(label, &[&k, &transcript]));
+    let prove = |role: char, key: &ml_dsa::SigningKey<ml_dsa::MlDsa65>, id: &[u8], seed: &[u8]| {
+        let label = &format!("sig-{role}");
+        let (signed, rng) = (
+            h(label, &[&transcript, id]),
+            &mut Replay::new([h(label, &[seed])]),
+        );
+        let signature = key
+            .expanded_key()
+            .sign_randomized(&signed, b"", rng)
+            .unwrap()
+            .encode();
+        [
+            id,
+            &h(&format!("mac-{role}"), &[&k1, id, &signature]),
+            &signature,
+        ]
+        .concat()
+    };
+    let secret = h("secret", &[&k0, &id_s]);
+    [
+        first,
+        [c.clone(), prove('R', &sk_r, &id_r, &seed_r)].concat(),
+        prove('S', &sk_s, &id_s, &h("signing", &[&seed_s])),
+        OUTPUTS.map(|label| h(label, &[&secret])).concat(),
+    ]
+}
+
+#[test]
+fn peikerts_protocol_matches_the_model() {
+    assert_on_each_backend(peikert_model(), transcript::<Signed>);
+}
+
+pub fn check_pinned<S: ConfirmingSuite>(digest: &str) {
     assert_on_each_backend(digest.to_owned(), || {
         hex::encode(shake256(&[&transcript::<S>().concat()], 32))
     });
@@ -146,10 +220,10 @@ fn check_pinned<S: Suite>(digest: &str) {
 
 #[test]
 fn transcripts_do_not_change() {
-    check_pinned::<X25519FrodoKem976Aes>(
+    check_pinned::<FsxyX25519FrodoKem976Aes>(
         "5e2c8360ee35d8e5226b968af501df4abf86f702520716735f62c484b0cd02df",
     );
-    check_pinned::<X25519NewHope1024>(
+    check_pinned::<FsxyX25519NewHope1024>(
         "c800ea52ecde1303002e834dcca8287d861e0a9cc1083257ea6549ea2d86e94a",
     );
 }

@@ -1,0 +1,26 @@
+//! The suites that Bindel et al. compare, for study. **Do not protect secrets with them.** The
+//! numbers in their names are estimates from 2015, and each one's docs give today's.
+
+use latkex_ring_lwe::NewHopeUsenix;
+use latkex_ring_lwe::research::JarJar;
+
+use crate::suite::suite;
+use crate::{Fsxy, FujisakiOkamoto};
+
+/// `JarJar-FO`. Core-SVP estimate: 131 bits classical, 118 quantum, but it fails at a rate of up to
+/// 2⁻⁵⁵, which [caps its security](FujisakiOkamoto#the-failure-rate-caps-the-claim).
+pub type JarJarFo = FujisakiOkamoto<JarJar>;
+
+/// `NewHope-USENIX-FO`. Core-SVP estimate: 281 bits classical, 255 quantum, but it fails at a rate
+/// of up to 2⁻⁶⁰, which [caps its security](FujisakiOkamoto#the-failure-rate-caps-the-claim).
+pub type NewHopeUsenixFo = FujisakiOkamoto<NewHopeUsenix>;
+
+suite! {
+    /// FSXY on JarJar, with the security of [`JarJarFo`].
+    Fsxy106, "FSXY-106", Fsxy<JarJarFo, JarJar>
+}
+
+suite! {
+    /// FSXY on NewHope-USENIX, with the security of [`NewHopeUsenixFo`].
+    Fsxy229, "FSXY-229", Fsxy<NewHopeUsenixFo, NewHopeUsenix>
+}

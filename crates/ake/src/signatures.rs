@@ -1,0 +1,95 @@
+//! The signature schemes for [`Peikert`](crate::Peikert).
+
+use alloc::vec::Vec;
+use core::ops::RangeInclusive;
+
+use latkex_core::rand_core::CryptoRng;
+use ml_dsa::{Keypair, Signature};
+
+use crate::framing::exactly;
+
+/// What [`Peikert`](crate::Peikert) needs of a signature scheme. It is implemented for [`MlDsa65`],
+/// and with the feature `bliss` for the sets of `latkex-bliss`.
+///
+/// Every slice that the methods get has a length that the constants allow. They must wipe the
+/// secrets that they leave on the stack.
+pub trait SignatureScheme: 'static {
+    /// The bytes in a stored secret key.
+    const SECRET_KEY_SIZE: usize;
+    /// The bytes in a public key.
+    const PUBLIC_KEY_SIZE: usize;
+    /// The least and the most bytes in a signature.
+    const SIGNATURE_SIZES: RangeInclusive<usize>;
+    /// A secret key that is ready for use, and wipes itself on drop.
+    type SigningKey: Send + Sync;
+    /// A public key that is ready for use.
+    type VerifyingKey: Send + Sync;
+
+    /// Writes the secret key that a uniformly random `seed` determines.
+    fn generate(seed: &[u8; 32], secret: &mut [u8]);
+    /// The key in `secret` and the bytes of its public key, unless it is invalid.
+    fn read_secret(secret: &[u8]) -> Option<(Self::SigningKey, Vec<u8>)>;
+    /// The key in `public`, unless it is invalid.
+    fn read_public(public: &[u8]) -> Option<Self::VerifyingKey>;
+    /// Signs `message`. `rng` may repeat itself for another message, so hash the two together.
+    fn sign<R: CryptoRng + ?Sized>(key: &Self::SigningKey, message: &[u8], rng: &mut R) -> Vec<u8>;
+    /// Whether `signature` is valid.
+    fn verify(key: &Self::VerifyingKey, message: &[u8], signature: &[u8]) -> bool;
+}
+
+/// ML-DSA-65 (FIPS 204), from the `ml-dsa` crate, with an empty context. A secret key is stored as
+/// its seed.
+///
+/// That crate works on the stack: give a thread that loads a secret key or signs 512 KiB.
+#[derive(Debug)]
+pub enum MlDsa65 {}
+
+/// Runs an operation of `ml-dsa` on secrets, and overwrites the stack that it used.
+fn wiping_deeply<T>(operation: impl FnOnce() -> T) -> T {
+    let result = latkex_core::secret::wipe_stack_after(0, operation);
+    zeroize::zeroize_stack::<{ 384 << 10 }>();
+    result
+}
+
+/// A key of the `ml-dsa` crate, whose version is thus no part of this crate's interface.
+#[derive(Debug)]
+pub struct Opaque<Key>(Key);
+
+impl SignatureScheme for MlDsa65 {
+    const SECRET_KEY_SIZE: usize = 32;
+    const PUBLIC_KEY_SIZE: usize = 1952;
+    const SIGNATURE_SIZES: RangeInclusive<usize> = exactly(3309);
+    type SigningKey = Opaque<ml_dsa::SigningKey<ml_dsa::MlDsa65>>;
+    type VerifyingKey = Opaque<ml_dsa::VerifyingKey<ml_dsa::MlDsa65>>;
+
+    fn generate(seed: &[u8; 32], secret: &mut [u8]) {
+        secret.copy_from_slice(seed);
+    }
+
+    fn read_secret(secret: &[u8]) -> Option<(Self::SigningKey, Vec<u8>)> {
+        let seed = secret.try_into().ok()?;
+        Some(wiping_deeply(|| {
+            let key = ml_dsa::SigningKey::from_seed(seed);
+            let public = key.verifying_key().encode().to_vec();
+            (Opaque(key), public)
+        }))
+    }
+
+    fn read_public(public: &[u8]) -> Option<Self::VerifyingKey> {
+        let bytes = public.try_into().ok()?;
+        Some(Opaque(ml_dsa::VerifyingKey::decode(bytes)))
+    }
+
+    fn sign<R: CryptoRng + ?Sized>(key: &Self::SigningKey, message: &[u8], rng: &mut R) -> Vec<u8> {
+        wiping_deeply(|| {
+            let signature = key.0.expanded_key().sign_randomized(message, &[], rng);
+            let signature = signature.expect("the context is short and the generator infallible");
+            signature.encode().to_vec()
+        })
+    }
+
+    fn verify(key: &Self::VerifyingKey, message: &[u8], signature: &[u8]) -> bool {
+        Signature::try_from(signature)
+            .is_ok_and(|signature| key.0.verify_with_context(message, &[], &signature))
+    }
+}

@@ -1,0 +1,8 @@
+//! The crate's tests, in one program because each takes long to build.
+
+mod battery;
+mod fo;
+mod kems;
+mod parties;
+mod suites;
+mod transcript;
