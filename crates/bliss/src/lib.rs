@@ -59,6 +59,7 @@ mod api;
 mod challenge;
 mod code;
 mod der;
+mod described;
 mod error;
 mod keygen;
 mod params;

@@ -35,6 +35,7 @@ pub mod gaussian;
 mod kem;
 pub mod matrix;
 pub mod pack;
+pub mod parameters;
 pub mod ring;
 pub mod sample;
 pub mod secret;

@@ -2,6 +2,7 @@
 
 use latkex_core::matrix::STRIP_ROWS;
 use latkex_core::pack::Packing;
+use latkex_core::parameters::{Construction, Noise, Parameters};
 use latkex_simd::keccak::Function;
 
 use crate::generate::{Generator, SEED_A_SIZE};
@@ -61,6 +62,27 @@ impl Level {
     /// c1 ‖ c2.
     pub const fn matrices_size(&self) -> usize {
         self.entries.size(self.panel_entries() + MESSAGE_ENTRIES)
+    }
+
+    /// For the estimator. The table stands in for a rounded Gaussian of deviation `sigma`.
+    pub const fn describe(&self, sigma: f64) -> Parameters {
+        // Eight words of w bits fill w bytes.
+        let key_bits = self.digits.size(8);
+        Parameters {
+            n: self.n,
+            q: 1 << (self.step_bits + key_bits),
+            noise: Noise::Table {
+                thresholds: self.thresholds,
+                variance: sigma * sigma,
+            },
+            construction: Construction::Frodo {
+                n_bar: N_BAR,
+                m_bar: N_BAR,
+                key_bits,
+                dropped_bits: 0,
+                hint: false,
+            },
+        }
     }
 }
 

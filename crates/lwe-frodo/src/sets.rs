@@ -1,6 +1,7 @@
 //! The twelve parameter sets.
 
 use latkex_core::hazmat::RawKem;
+use latkex_core::parameters::{Described, Parameters};
 use latkex_core::{CcaKem, Kem, StaticKem};
 
 use crate::frodokem::Prepared;
@@ -76,27 +77,35 @@ macro_rules! set {
 
 /// The FrodoKEM and the eFrodoKEM set for each generator.
 macro_rules! level {
-    ($level:ident, $security:literal; $($generator:ident: $salted:ident $name:literal, $ephemeral:ident $e_name:literal;)*) => {$(
+    ($level:ident, sigma: $sigma:literal, $security:literal; $($generator:ident: $salted:ident $name:literal, $ephemeral:ident $e_name:literal;)*) => {$(
         set!($salted, $name, $level, $generator, salted: true,
             "for keys that are used any number of times", $security);
         impl StaticKem for $salted {}
 
         set!($ephemeral, $e_name, $level, $generator, salted: false,
             "for keys that receive fewer than 256 ciphertexts", $security);
+
+        impl Described for $salted {
+            const PARAMETERS: Parameters = $level.describe($sigma);
+        }
+
+        impl Described for $ephemeral {
+            const PARAMETERS: Parameters = $salted::PARAMETERS;
+        }
     )*};
 }
 
-level! { FRODO_640, "140 bits classical, 127 quantum";
+level! { FRODO_640, sigma: 2.8, "140 bits classical, 127 quantum";
     Aes: FrodoKem640Aes "FrodoKEM-640-AES", EFrodoKem640Aes "eFrodoKEM-640-AES";
     Shake: FrodoKem640Shake "FrodoKEM-640-SHAKE", EFrodoKem640Shake "eFrodoKEM-640-SHAKE";
 }
 
-level! { FRODO_976, "205 bits classical, 186 quantum";
+level! { FRODO_976, sigma: 2.3, "205 bits classical, 186 quantum";
     Aes: FrodoKem976Aes "FrodoKEM-976-AES", EFrodoKem976Aes "eFrodoKEM-976-AES";
     Shake: FrodoKem976Shake "FrodoKEM-976-SHAKE", EFrodoKem976Shake "eFrodoKEM-976-SHAKE";
 }
 
-level! { FRODO_1344, "270 bits classical, 245 quantum";
+level! { FRODO_1344, sigma: 1.4, "270 bits classical, 245 quantum";
     Aes: FrodoKem1344Aes "FrodoKEM-1344-AES", EFrodoKem1344Aes "eFrodoKEM-1344-AES";
     Shake: FrodoKem1344Shake "FrodoKEM-1344-SHAKE", EFrodoKem1344Shake "eFrodoKEM-1344-SHAKE";
 }

@@ -4,6 +4,7 @@
 //! Polynomials wipe themselves. The key types wipe the seeds and random bytes left on the stack.
 
 pub mod cached;
+mod described;
 mod encode;
 mod exchange;
 mod generations;
