@@ -43,12 +43,17 @@
 //! |---|---|
 //! | `bliss` | the suites that sign with BLISS, which is estimated at only 79 to 88 bits |
 //! | `research` | the module `research`: the papers' suites, for study |
+//! | `std`, on by default | the [`channel`]'s blocking stream |
+//! | `tokio` | the [`channel`]'s asynchronous stream |
 
 #![no_std]
 #![forbid(unsafe_code)]
 
 extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
 
+pub mod channel;
 mod coins;
 mod confirmation;
 mod error;

@@ -1,6 +1,7 @@
 //! The crate's tests, in one program because each takes long to build.
 
 mod battery;
+mod channel;
 mod fo;
 mod kems;
 mod parties;

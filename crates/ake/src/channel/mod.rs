@@ -1,0 +1,1 @@
+//! An encrypted, authenticated byte stream after a handshake.
