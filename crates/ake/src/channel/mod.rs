@@ -1,1 +1,32 @@
-//! An encrypted, authenticated byte stream after a handshake.
+//! An encrypted, authenticated byte stream between two parties who know each other's identities.
+//!
+//! | module | for | feature |
+//! |---|---|---|
+//! | `blocking` | threads: `Read` and `Write` over TCP or a Unix socket | `std` |
+//! | `tokio` | tasks: `AsyncRead` and `AsyncWrite` over any transport | `tokio` |
+//! | [`records`] | your own I/O, after your own handshake | |
+//!
+//! The two streams speak the same protocol, and keep the same promises:
+//!
+//! - `connect` and `accept` succeed only once the peer is authenticated, and `connect` only once the
+//!   peer has accepted us. Both give up after ten seconds in all.
+//! - A read gives 0 only after the peer has closed its direction. A connection that ends in any
+//!   other way, as when the peer drops its stream, is [`Error::Cut`].
+//! - After a cut or one bad record, every read and write fails.
+//! - A call that times out, would block or is cancelled loses and repeats nothing.
+//!
+//! The sizes and times of writes are not hidden.
+
+mod error;
+pub mod records;
+#[cfg(all(feature = "std", not(target_os = "unknown")))]
+mod stream;
+
+pub use error::Error;
+#[cfg(all(feature = "tokio", not(target_os = "unknown")))]
+pub use stream::tokio;
+#[cfg(all(feature = "std", not(target_os = "unknown")))]
+pub use stream::{Options, blocking};
+
+/// The channel's derivations are the same in every suite: the session's keys already bind that.
+const PRF: crate::prf::Prf = crate::prf::Prf("channel");

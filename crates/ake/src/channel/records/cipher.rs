@@ -1,0 +1,91 @@
+//! One direction's keys and nonces.
+
+use alloc::boxed::Box;
+
+use aes_gcm::aead::inout::InOutBuf;
+use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit};
+use latkex_core::secret::wipe_stack_after;
+use zeroize::Zeroizing;
+
+use super::{Fault, HEADER_SIZE, TAG_SIZE};
+use crate::channel::PRF;
+use crate::prf::{Digest, wiping};
+
+/// At most 2²⁴ blocks of data under a key. TLS 1.3 allows 2^24.5 records of the same size.
+const RECORDS_PER_KEY: u16 = 1 << 14;
+/// What the cipher's frames reach, where it spills round keys and key stream.
+const STACK_DEPTH: usize = 4 << 10;
+
+pub(super) struct Cipher {
+    aead: Aes256Gcm,
+    iv: Zeroizing<[u8; 12]>,
+    next_secret: Zeroizing<Digest>,
+    records: u16,
+}
+
+impl Cipher {
+    /// Boxed, so that moving it leaves no copy.
+    pub fn new(secret: &Digest) -> Box<Self> {
+        wiping(|| {
+            let mut stream = PRF.stream("record-keys", &[secret]);
+            let (mut next_secret, mut key, mut iv) = ([0; 32], [0; 32], [0; 12]);
+            for part in [&mut next_secret[..], &mut key, &mut iv] {
+                stream.squeeze(part);
+            }
+            Box::new(Self {
+                aead: Aes256Gcm::new(&key.into()),
+                iv: iv.into(),
+                next_secret: next_secret.into(),
+                records: 0,
+            })
+        })
+    }
+
+    /// `ciphertext` is as long as `data`.
+    pub fn seal(
+        self: &mut Box<Self>,
+        header: &[u8; HEADER_SIZE],
+        data: &[u8],
+        ciphertext: &mut [u8],
+    ) -> [u8; TAG_SIZE] {
+        let buffer = InOutBuf::new(data, ciphertext).expect("the lengths are equal");
+        self.with_next_nonce(|aead, nonce| {
+            aead.encrypt_inout_detached(nonce.into(), header, buffer)
+        })
+        .expect("a record is far below the cipher's limit")
+        .into()
+    }
+
+    /// `data` is as long as `ciphertext`, and is written only if the tag is right.
+    pub fn open(
+        self: &mut Box<Self>,
+        header: &[u8; HEADER_SIZE],
+        ciphertext: &[u8],
+        tag: &[u8; TAG_SIZE],
+        data: &mut [u8],
+    ) -> Result<(), Fault> {
+        let buffer = InOutBuf::new(ciphertext, data).expect("the lengths are equal");
+        self.with_next_nonce(|aead, nonce| {
+            aead.decrypt_inout_detached(nonce.into(), header, buffer, tag.into())
+        })
+        .map_err(|_| Fault::BadRecord)
+    }
+
+    fn with_next_nonce<T>(
+        self: &mut Box<Self>,
+        operation: impl FnOnce(&Aes256Gcm, &[u8; 12]) -> T,
+    ) -> T {
+        let result = wipe_stack_after(STACK_DEPTH, || {
+            let mut nonce = *self.iv;
+            for (byte, count) in nonce[10..].iter_mut().zip(self.records.to_be_bytes()) {
+                *byte ^= count;
+            }
+            operation(&self.aead, &nonce)
+        });
+        self.records += 1;
+        if self.records == RECORDS_PER_KEY {
+            *self = Self::new(&self.next_secret);
+        }
+        result
+    }
+}

@@ -1,0 +1,92 @@
+//! The record layer, which does no I/O: AES-256-GCM with a key for each direction, replaced every
+//! 16,384 records, and an authenticated close. The transport must keep bytes in order.
+//!
+//! ```
+//! # use latkex_ake::{Identity, Initiator, Responder, suites::FsxyX25519NewHope1024};
+//! # let rng = &mut rand::rand_core::UnwrapErr(rand::rngs::SysRng);
+//! # let (alice, bob) = (Identity::<FsxyX25519NewHope1024>::generate(rng), Identity::generate(rng));
+//! # let (initiator, first) = Initiator::start(&alice, bob.public(), b"", rng)?;
+//! # let (responder, second) = Responder::respond(&bob, alice.public(), b"", &first, rng)?;
+//! # let (alices_session, third) = initiator.finish(&second)?;
+//! # let bobs_session = responder.finish(&third)?;
+//! use latkex_ake::channel::records;
+//!
+//! let (mut sealer, _) = records::split(alices_session);
+//! let (_, mut opener) = records::split(bobs_session);
+//! assert_eq!(sealer.write(b"hello")?, 5);
+//! sealer.close()?;
+//!
+//! let mut wire = sealer.pending()?;
+//! let (mut text, mut buffer) = (Vec::new(), [0; 100]);
+//! loop {
+//!     match opener.read(&mut buffer)? {
+//!         Some(0) => break,
+//!         Some(count) => text.extend_from_slice(&buffer[..count]),
+//!         None => {
+//!             let count = std::io::Read::read(&mut wire, opener.space())?;
+//!             opener.received(count);
+//!         }
+//!     }
+//! }
+//! assert_eq!(text, b"hello");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cipher;
+mod opener;
+mod sealer;
+
+use alloc::sync::Arc;
+use core::sync::atomic::{AtomicU8, Ordering};
+
+pub use opener::Opener;
+pub use sealer::Sealer;
+
+use super::Error;
+use crate::Session;
+use cipher::Cipher;
+
+/// The most data in one record.
+pub(super) const DATA_LIMIT: usize = 1 << 14;
+/// A kind, and the data's length in two bytes.
+const HEADER_SIZE: usize = 3;
+const TAG_SIZE: usize = 16;
+pub(super) const OVERHEAD: usize = HEADER_SIZE + TAG_SIZE;
+/// Each direction holds up to four full records, so that they share a system call.
+const BUFFER_LIMIT: usize = 4 * (DATA_LIMIT + OVERHEAD);
+
+const DATA: u8 = 1;
+const CLOSE: u8 = 2;
+
+/// The two directions of a session. It is consumed, so that no nonce can be used twice.
+pub fn split(session: Session) -> (Sealer, Opener) {
+    let health = Health::default();
+    (
+        Sealer::new(Cipher::new(session.sending_key()), health.clone()),
+        Opener::new(Cipher::new(session.receiving_key()), health),
+    )
+}
+
+#[derive(Clone, Copy)]
+enum Fault {
+    Cut = 1,
+    BadRecord = 2,
+}
+
+/// Shared by the two directions, so that a fault ends both.
+#[derive(Clone, Default)]
+struct Health(Arc<AtomicU8>);
+
+impl Health {
+    fn report(&self, fault: Fault) {
+        self.0.store(fault as u8, Ordering::Release);
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        match self.0.load(Ordering::Acquire) {
+            0 => Ok(()),
+            fault if fault == Fault::Cut as u8 => Err(Error::Cut),
+            _ => Err(Error::BadRecord),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The two streams. What they share is written once, by polling: a blocking transport is one that
+//! is always ready.
+
+pub mod blocking;
+mod handshake;
+mod outgoing;
+#[cfg(feature = "tokio")]
+pub mod tokio;
+mod transport;
+
+use core::task::{Context, Poll};
+use core::time::Duration;
+use std::io;
+
+/// How a handshake runs, for `connect_with` and `accept_with`.
+///
+/// ```
+/// # use {latkex_ake::channel::Options, std::time::Duration};
+/// const OPTIONS: Options = Options::new()
+///     .context(b"example.org billing")
+///     .time_limit(Duration::from_secs(3));
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Options<'a> {
+    context: &'a [u8],
+    time_limit: Duration,
+}
+
+impl<'a> Options<'a> {
+    /// An empty context, and a time limit of ten seconds.
+    pub const fn new() -> Self {
+        Self {
+            context: &[],
+            time_limit: Duration::from_secs(10),
+        }
+    }
+
+    /// Up to 65,535 bytes that are not sent and that the peer must give too. Name the service here
+    /// if one identity runs several, or a connection could be steered from one to another.
+    pub const fn context(self, context: &'a [u8]) -> Self {
+        Self { context, ..self }
+    }
+
+    /// How long the whole handshake may take. It does not apply to the stream afterwards.
+    pub const fn time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+}
+
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Either kind of transport.
+trait Link {
+    fn poll_receive(&mut self, cx: &mut Context<'_>, space: &mut [u8]) -> Poll<io::Result<usize>>;
+    fn poll_send(&mut self, cx: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>>;
+    fn poll_flush(&mut self, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}
+
+/// Whether a call only ran out of time, and may be made again.
+fn is_timeout(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut
+    )
+}

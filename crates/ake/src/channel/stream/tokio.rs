@@ -1,0 +1,309 @@
+//! The channel for tokio's tasks. The runtime needs its timers, which `#[tokio::main]` enables.
+//!
+//! ```
+//! use latkex_ake::{Identity, channel, suites::FsxyX25519FrodoKem976Aes};
+//! use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
+//! use tokio::net::{TcpListener, TcpStream};
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> io::Result<()> {
+//! # let rng = &mut rand::rand_core::UnwrapErr(rand::rngs::SysRng);
+//! # let server = Identity::<FsxyX25519FrodoKem976Aes>::generate(rng);
+//! # let client = Identity::generate(rng);
+//! # let (servers_public, clients_public) = (server.public().clone(), client.public().clone());
+//!
+//! let listener = TcpListener::bind("127.0.0.1:0").await?;
+//! let address = listener.local_addr()?;
+//! # tokio::spawn(async move {
+//! loop {
+//!     let socket = listener.accept().await;
+//!     let (server, known) = (server.clone(), clients_public.clone());
+//!     // The handshake runs in the connection's own task, so a slow client holds up no other.
+//!     tokio::spawn(async move {
+//!         let stream = channel::tokio::accept(socket?.0, &server, &known).await?;
+//!         let (mut reader, mut writer) = io::split(stream);
+//!         io::copy(&mut reader, &mut writer).await?;
+//!         writer.shutdown().await
+//!     });
+//! }
+//! # });
+//!
+//! // The client:
+//! let socket = TcpStream::connect(address).await?;
+//! let mut stream = channel::tokio::connect(socket, &client, &servers_public).await?;
+//! stream.write_all(b"hello").await?;
+//! stream.shutdown().await?;
+//! let mut reply = String::new();
+//! stream.read_to_string(&mut reply).await?;
+//! assert_eq!(reply, "hello");
+//! # Ok(())
+//! # }
+//! ```
+
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::task::Wake;
+use core::fmt;
+use core::future::poll_fn;
+use core::pin::{Pin, pin};
+use core::task::{Context, Poll, Waker, ready};
+use std::io;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::task::coop;
+
+use super::outgoing::Outgoing;
+use super::{Link, Options, handshake};
+use crate::channel::Error;
+use crate::channel::records::{self, DATA_LIMIT, Opener};
+use crate::{ConfirmingSuite, Fingerprint, Identity, Peers, PublicIdentity, Session};
+
+/// Opens a channel to `peer`, which must accept `identity` within ten seconds.
+pub async fn connect<S: ConfirmingSuite, T: AsyncRead + AsyncWrite + Unpin>(
+    transport: T,
+    identity: &Identity<S>,
+    peer: &PublicIdentity<S>,
+) -> io::Result<Stream<T>> {
+    connect_with(transport, identity, peer, Options::new()).await
+}
+
+/// [`connect`] with a context or another time limit.
+pub async fn connect_with<S: ConfirmingSuite, T: AsyncRead + AsyncWrite + Unpin>(
+    transport: T,
+    identity: &Identity<S>,
+    peer: &PublicIdentity<S>,
+    options: Options<'_>,
+) -> io::Result<Stream<T>> {
+    let mut link = Async(transport);
+    let handshake = handshake::initiate(&mut link, identity, peer, options.context);
+    let session = within(options, handshake).await?;
+    Ok(Stream::new(link, session))
+}
+
+/// Opens a channel from one of `peers`, which must prove its identity within ten seconds. Await it
+/// in the connection's own task, not in the loop that accepts connections.
+pub async fn accept<S: ConfirmingSuite, T: AsyncRead + AsyncWrite + Unpin>(
+    transport: T,
+    identity: &Identity<S>,
+    peers: impl Peers<S>,
+) -> io::Result<Stream<T>> {
+    accept_with(transport, identity, peers, Options::new()).await
+}
+
+/// [`accept`] with a context or another time limit.
+pub async fn accept_with<S: ConfirmingSuite, T: AsyncRead + AsyncWrite + Unpin>(
+    transport: T,
+    identity: &Identity<S>,
+    peers: impl Peers<S>,
+    options: Options<'_>,
+) -> io::Result<Stream<T>> {
+    let mut link = Async(transport);
+    let handshake = handshake::respond(&mut link, identity, peers, options.context);
+    let session = within(options, handshake).await?;
+    Ok(Stream::new(link, session))
+}
+
+/// The box keeps the callers' futures small, and is freed when the handshake ends.
+fn within(
+    options: Options<'_>,
+    handshake: impl Future<Output = io::Result<Session>>,
+) -> impl Future<Output = io::Result<Session>> {
+    let limit = options.time_limit;
+    let limited = Box::pin(tokio::time::timeout(limit, handshake));
+    async move { limited.await.map_err(|_| Error::TimedOut(limit))? }
+}
+
+/// An open channel. `tokio::io::split` gives its two directions to two tasks.
+///
+/// End it with `shutdown`, after which it can still read. Dropping it does not, so that a task that
+/// fails half-way cannot pass off what it has written as complete: the peer gets [`Error::Cut`].
+/// The transport stays open both ways until it is dropped, as some proxies know no half-close.
+///
+/// A write sends its data at once if the transport has room. What is left goes with the next write,
+/// flush or shutdown, or while a read waits. So flush only before waiting for something else.
+///
+/// A `read`, `write`, `flush` or `shutdown` that is cancelled loses and repeats nothing.
+pub struct Stream<T> {
+    link: Async<T>,
+    opener: Opener,
+    outgoing: Outgoing,
+    waiting: Arc<Waiting>,
+    /// Wakes all of `waiting`. A transport remembers one waker for writes, and both halves send.
+    waker: Waker,
+    peer: Fingerprint,
+    channel_binding: [u8; 32],
+}
+
+impl<T> Stream<T> {
+    fn new(link: Async<T>, session: Session) -> Self {
+        let (peer, channel_binding) = (*session.peer(), *session.channel_binding());
+        let (sealer, opener) = records::split(session);
+        let waiting = Arc::<Waiting>::default();
+        Self {
+            link,
+            opener,
+            outgoing: Outgoing::new(sealer),
+            waker: waiting.clone().into(),
+            waiting,
+            peer,
+            channel_binding,
+        }
+    }
+
+    /// Who is at the other end.
+    pub fn peer(&self) -> &Fingerprint {
+        &self.peer
+    }
+
+    /// See [`Session::channel_binding`].
+    pub fn channel_binding(&self) -> &[u8; 32] {
+        &self.channel_binding
+    }
+
+    /// The transport, for its addresses and settings. Reading or writing it breaks the channel.
+    pub fn get_ref(&self) -> &T {
+        &self.link.0
+    }
+
+    /// Runs `step` for the writing half.
+    fn send<R>(
+        &mut self,
+        cx: &mut Context<'_>,
+        mut step: impl FnMut(&mut Outgoing, &mut Async<T>, &mut Context<'_>) -> Poll<R>,
+    ) -> Poll<R> {
+        // Tokio makes a busy task yield by refusing it I/O. That must happen before data is sealed,
+        // or the data would stay here though the transport has room.
+        let turn = ready!(coop::poll_proceed(cx));
+        self.waiting.register(WRITER, cx.waker());
+        let step = poll_fn(|cx| step(&mut self.outgoing, &mut self.link, cx));
+        let cx = &mut Context::from_waker(&self.waker);
+        let outcome = ready!(pin!(coop::unconstrained(step)).poll(cx));
+        turn.made_progress();
+        Poll::Ready(outcome)
+    }
+}
+
+impl<T: AsyncRead + AsyncWrite + Unpin> AsyncRead for Stream<T> {
+    fn poll_read(
+        self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        output: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        let this = self.get_mut();
+        let sending = &mut Context::from_waker(&this.waker);
+        loop {
+            let room = output.remaining().min(DATA_LIMIT);
+            match this.opener.read(output.initialize_unfilled_to(room)) {
+                Ok(Some(count)) => {
+                    output.advance(count);
+                    return Poll::Ready(Ok(()));
+                }
+                Ok(None) => {}
+                Err(error) => {
+                    // Tell the peer, if that can be done at once, and end a write that is waiting.
+                    let _ = Pin::new(&mut this.link.0).poll_shutdown(sending);
+                    this.waiting.wake_one(WRITER);
+                    return Poll::Ready(Err(error.into()));
+                }
+            }
+            // The peer may be waiting for the rest of a write, an earlier one or one still to come.
+            this.waiting.register(READER, cx.waker());
+            if this.outgoing.is_behind()
+                && this.outgoing.poll_flush(&mut this.link, sending).is_ready()
+            {
+                this.waiting.wake_one(WRITER);
+            }
+            let count = ready!(this.link.poll_receive(cx, this.opener.space()))?;
+            this.opener.received(count);
+        }
+    }
+}
+
+impl<T: AsyncRead + AsyncWrite + Unpin> AsyncWrite for Stream<T> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        data: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        self.send(cx, |outgoing, link, cx| outgoing.poll_write(link, cx, data))
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.send(cx, |outgoing, link, cx| outgoing.poll_flush(link, cx))
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        ready!(self.send(cx, |outgoing, link, cx| outgoing.poll_close(link, cx)))?;
+        // A socket that is dropped with unread bytes resets the connection, and loses what it has yet
+        // to send. So take in the peer's close if it has arrived. The next read finds any failure.
+        let this = self.get_mut();
+        let receive = poll_fn(|cx| this.link.poll_receive(cx, this.opener.space()));
+        let cx = &mut Context::from_waker(&this.waker);
+        if let Poll::Ready(Ok(count)) = pin!(coop::unconstrained(receive)).poll(cx) {
+            this.opener.received(count);
+        }
+        this.waiting.wake_one(READER);
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl<T> fmt::Debug for Stream<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream")
+            .field("peer", &self.peer)
+            .finish_non_exhaustive()
+    }
+}
+
+struct Async<T>(T);
+
+impl<T: AsyncRead + AsyncWrite + Unpin> Link for Async<T> {
+    fn poll_receive(&mut self, cx: &mut Context<'_>, space: &mut [u8]) -> Poll<io::Result<usize>> {
+        let mut space = ReadBuf::new(space);
+        Pin::new(&mut self.0)
+            .poll_read(cx, &mut space)
+            .map_ok(|()| space.filled().len())
+    }
+
+    fn poll_send(&mut self, cx: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write(cx, bytes)
+    }
+
+    fn poll_flush(&mut self, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_flush(cx)
+    }
+}
+
+const READER: usize = 0;
+const WRITER: usize = 1;
+
+/// The tasks that last read and wrote.
+#[derive(Default)]
+struct Waiting([Mutex<Option<Waker>>; 2]);
+
+impl Waiting {
+    fn slot(&self, half: usize) -> MutexGuard<'_, Option<Waker>> {
+        self.0[half].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn register(&self, half: usize, waker: &Waker) {
+        let mut slot = self.slot(half);
+        if !slot.as_ref().is_some_and(|known| known.will_wake(waker)) {
+            *slot = Some(waker.clone());
+        }
+    }
+
+    fn wake_one(&self, half: usize) {
+        let waker = self.slot(half).take();
+        if let Some(waker) = waker {
+            waker.wake();
+        }
+    }
+}
+
+impl Wake for Waiting {
+    fn wake(self: Arc<Self>) {
+        self.wake_one(READER);
+        self.wake_one(WRITER);
+    }
+}
