@@ -1,0 +1,172 @@
+//! The key exchange as rustls drives it. Shares and secrets are the curve's, then the KEM's.
+
+use std::fmt;
+
+use latkex_core::secret::SecretBuffer;
+use rustls::crypto::{ActiveKeyExchange, CompletedKeyExchange, SharedSecret, SupportedKxGroup};
+use rustls::ffdhe_groups::FfdheGroup;
+use rustls::{Error, NamedGroup, PeerMisbehaved, ProtocolVersion};
+
+use crate::curve::Ecdh;
+use crate::lattice::{Decapsulate, Lattice};
+
+/// rustls answers it with the alert `illegal_parameter`.
+pub(crate) const INVALID_SHARE: Error = Error::PeerMisbehaved(PeerMisbehaved::InvalidKeyShare);
+
+/// Fills its argument with secret random bytes.
+pub(crate) type Random = fn(&mut [u8]) -> Result<(), Error>;
+
+pub(crate) fn system_random(bytes: &mut [u8]) -> Result<(), Error> {
+    getrandom::fill(bytes).or(Err(Error::FailedToGetRandomBytes))
+}
+
+pub(crate) struct KeyExchange {
+    pub(crate) code_point: u16,
+    pub(crate) curve: Option<Ecdh>,
+    pub(crate) lattice: Lattice,
+}
+
+impl KeyExchange {
+    fn offer(&self, random: Random) -> Result<Offer, Error> {
+        let (curve, point) = match self.curve {
+            Some(curve) => {
+                let (scalar, point) = curve.generate(random)?;
+                (Some((curve, scalar)), point)
+            }
+            None => (None, Vec::new()),
+        };
+        let (public_key, decapsulate) = (self.lattice.generate)(random)?;
+        Ok(Offer {
+            group: self.name(),
+            share: [point, public_key].concat(),
+            ciphertext_size: self.lattice.ciphertext_size,
+            curve,
+            decapsulate,
+        })
+    }
+
+    fn reply(&self, share: &[u8], random: Random) -> Result<CompletedKeyExchange, Error> {
+        let point_size = self.curve.map_or(0, |curve| curve.point_size);
+        let (their_point, public_key) = split(share, point_size, self.lattice.public_key_size)?;
+        let (point, classical) = match self.curve {
+            Some(curve) => {
+                let (scalar, point) = curve.generate(random)?;
+                (point, Some(curve.agree(scalar, their_point)?))
+            }
+            None => (Vec::new(), None),
+        };
+        let (ciphertext, lattice) = (self.lattice.encapsulate)(public_key, random)?;
+        Ok(CompletedKeyExchange {
+            group: self.name(),
+            pub_key: [point, ciphertext].concat(),
+            secret: join(classical, lattice),
+        })
+    }
+}
+
+impl SupportedKxGroup for KeyExchange {
+    fn start(&self) -> Result<Box<dyn ActiveKeyExchange>, Error> {
+        Ok(Box::new(self.offer(system_random)?))
+    }
+
+    fn start_and_complete(&self, share: &[u8]) -> Result<CompletedKeyExchange, Error> {
+        self.reply(share, system_random)
+    }
+
+    fn name(&self) -> NamedGroup {
+        self.code_point.into()
+    }
+
+    // In TLS 1.2 the server's share comes first, and shares have at most 255 bytes.
+    fn usable_for_version(&self, version: ProtocolVersion) -> bool {
+        version == ProtocolVersion::TLSv1_3
+    }
+
+    fn ffdhe_group(&self) -> Option<FfdheGroup<'static>> {
+        None
+    }
+}
+
+/// The group's name, which is what rustls's own groups print.
+impl fmt::Debug for KeyExchange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.curve {
+            Some(curve) => f.pad(&format!("{}-{}", curve.name, self.lattice.name)),
+            None => f.pad(self.lattice.name),
+        }
+    }
+}
+
+/// A client's share, and the secrets that wait for the server's.
+struct Offer {
+    group: NamedGroup,
+    share: Vec<u8>,
+    ciphertext_size: usize,
+    curve: Option<(Ecdh, SecretBuffer)>,
+    decapsulate: Decapsulate,
+}
+
+impl ActiveKeyExchange for Offer {
+    fn complete(self: Box<Self>, share: &[u8]) -> Result<SharedSecret, Error> {
+        let point_size = self.curve.as_ref().map_or(0, |(curve, _)| curve.point_size);
+        let (point, ciphertext) = split(share, point_size, self.ciphertext_size)?;
+        let classical = self.curve.map(|(curve, scalar)| curve.agree(scalar, point));
+        Ok(join(
+            classical.transpose()?,
+            (self.decapsulate)(ciphertext)?,
+        ))
+    }
+
+    fn pub_key(&self) -> &[u8] {
+        &self.share
+    }
+
+    fn group(&self) -> NamedGroup {
+        self.group
+    }
+
+    fn ffdhe_group(&self) -> Option<FfdheGroup<'static>> {
+        None
+    }
+}
+
+fn split(share: &[u8], classical: usize, lattice: usize) -> Result<(&[u8], &[u8]), Error> {
+    if share.len() != classical + lattice {
+        return Err(INVALID_SHARE);
+    }
+    Ok(share.split_at(classical))
+}
+
+fn join(classical: Option<SecretBuffer>, lattice: latkex_core::SharedSecret) -> SharedSecret {
+    // `concat` allocates once, so the only new copy is the one that rustls wipes.
+    let classical = classical.as_deref().unwrap_or_default();
+    [classical, lattice.as_bytes()].concat().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::groups::{EFRODOKEM_640_AES, P256_EFRODOKEM_640_AES};
+
+    fn assert_no_randomness(exchange: &KeyExchange, broken: Random) {
+        let expected = Some(Error::FailedToGetRandomBytes);
+        assert_eq!(exchange.offer(broken).err(), expected);
+        let share = exchange.offer(system_random).unwrap().share;
+        assert_eq!(exchange.reply(&share, broken).err(), expected);
+    }
+
+    #[test]
+    fn a_failing_generator_is_an_error() {
+        for group in [&EFRODOKEM_640_AES, &P256_EFRODOKEM_640_AES] {
+            assert_no_randomness(&group.0, |_| Err(Error::FailedToGetRandomBytes));
+        }
+    }
+
+    #[test]
+    fn a_stuck_generator_does_not_hang_the_search_for_a_scalar() {
+        assert_no_randomness(&P256_EFRODOKEM_640_AES.0, |bytes| {
+            bytes.fill(0xFF);
+            Ok(())
+        });
+    }
+}

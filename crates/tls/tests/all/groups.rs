@@ -1,0 +1,88 @@
+//! Which groups there are, and which lists of them are refused.
+
+use latkex_ring_lwe::NewHope512Cca;
+use latkex_tls::groups::{self, ALL, P384_EFRODOKEM_976_AES};
+use latkex_tls::{Error, Group, client, server};
+use rustls::crypto::CryptoProvider;
+use rustls::crypto::ring::{default_provider, kx_group::X25519};
+use rustls::version::TLS12;
+
+use crate::peers::*;
+
+/// Each line has a code point, a name, and the sizes of the two shares and of the secret.
+#[test]
+fn names_code_points_and_sizes_never_change() {
+    let describe = |group: &&Group| {
+        let offer = group.as_kx_group().start().unwrap();
+        let reply = group
+            .as_kx_group()
+            .start_and_complete(offer.pub_key())
+            .unwrap();
+        let (client, server) = (offer.pub_key().len(), reply.pub_key.len());
+        let secret = reply.secret.secret_bytes().len();
+        format!(
+            "{:X} {group} {client} {server} {secret}\n",
+            group.code_point()
+        )
+    };
+    let snapshot: String = ALL.iter().map(describe).collect();
+    assert_eq!(snapshot, include_str!("groups.txt"));
+}
+
+#[test]
+fn every_group_carries_data() {
+    let all = [ALL, &[&NEWHOPE, &X25519_NEWHOPE]].concat();
+    let server = Server::requiring(&all);
+    for &group in &all {
+        let connected = connect(&insisting(&[group]), &server).unwrap();
+        assert_eq!(connected.group(), group.to_string());
+        for other in &all {
+            let same = other.code_point() == group.code_point();
+            assert_eq!(other.was_negotiated(&connected.client), same);
+            assert_eq!(other.was_negotiated(&connected.server), same);
+        }
+    }
+}
+
+#[test]
+fn groups_are_found_by_name_in_any_case() {
+    let found = |name| groups::find(name).map(Group::code_point);
+    assert_eq!(found("x448-frodokem-976-shake"), Some(0xFE2E));
+    assert_eq!(found("eFrodoKEM-640-AES"), Some(0xFE00));
+    assert_eq!(found("X25519"), None);
+}
+
+/// The error, which must be the same from each kind of configuration.
+fn refusal(provider: CryptoProvider, groups: &[&'static Group]) -> Error {
+    let error = client::require(provider.clone(), groups).unwrap_err();
+    assert_eq!(
+        server::require(provider.clone(), groups).unwrap_err(),
+        error
+    );
+    assert_eq!(
+        server::prefer(provider, groups, certified).unwrap_err(),
+        error
+    );
+    error
+}
+
+#[test]
+fn a_configuration_that_cannot_connect_is_refused() {
+    assert_eq!(refusal(default_provider(), &[]), Error::NoGroups);
+    let old = provider(&[X25519], &[&TLS12]);
+    assert_eq!(refusal(old, &[&P384_EFRODOKEM_976_AES]), Error::NoTls13);
+}
+
+#[test]
+fn one_code_point_for_two_groups_is_refused() {
+    static RIVAL: Group = Group::alone::<NewHope512Cca, 0xFE80>();
+    let message = "code point 0xFE80 is given to both NewHope-USENIX and NewHope512-CCA";
+    let listed = refusal(default_provider(), &[&NEWHOPE, &RIVAL]);
+    assert_eq!(listed.to_string(), message);
+    let extended = provider(&[X25519, NEWHOPE.as_kx_group()], rustls::ALL_VERSIONS);
+    assert_eq!(refusal(extended.clone(), &[&RIVAL]).to_string(), message);
+
+    // The same group again is no collision.
+    let builder = client::require(extended, &[&NEWHOPE, &NEWHOPE]).unwrap();
+    assert_eq!(builder.crypto_provider().kx_groups.len(), 1);
+}

@@ -1,0 +1,15 @@
+//! The groups and configurations, driven through rustls.
+
+#![allow(
+    deprecated,
+    reason = "rustls deprecates the ring provider for its lack of ML-KEM"
+)]
+
+mod groups;
+mod hello;
+mod malformed;
+mod negotiation;
+mod peers;
+mod resumption;
+mod secrets;
+mod transport;
