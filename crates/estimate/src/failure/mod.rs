@@ -1,0 +1,8 @@
+//! How often the two parties end up with different keys.
+
+mod frodo;
+mod law;
+mod newhope;
+
+pub use frodo::FrodoExchange;
+pub use newhope::{NewHopeBound, NewHopeExchange};

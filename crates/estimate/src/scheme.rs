@@ -1,0 +1,228 @@
+//! The project's own sets and suites.
+
+use latkex_core::Kem;
+use latkex_core::parameters::{Construction, Described, Noise};
+
+use crate::catalogue::{self, HYBRID_PREFIX, Part};
+use crate::{
+    Attack, BlissAttacks, Convention, Distribution, Error, Estimate, FrodoExchange, Lwe,
+    NewHopeExchange, Warning,
+};
+
+const SENSIBLE: &str = "the project's own parameters are within the estimator's limits";
+
+/// A parameter set or a suite of latkex. A suite is as strong as its [weakest
+/// part](Self::weakest_part), and every figure here is that part's.
+///
+/// ```
+/// use latkex_estimate::Scheme;
+/// use latkex_lwe_frodo::{FrodoParanoid, FrodoVariant};
+///
+/// let suite = Scheme::named("Peikert-X25519-NewHope1024-ML-DSA-65")?;
+/// assert_eq!(suite.weakest_part(), "ML-DSA-65");
+///
+/// let truncated = Scheme::of::<FrodoVariant<FrodoParanoid, 8, 8, 1>>();
+/// assert!(truncated.log2_failure() > Scheme::of::<FrodoParanoid>().log2_failure());
+/// # Ok::<(), latkex_estimate::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Scheme {
+    name: String,
+    part: Part,
+    security: Security,
+    warnings: Vec<Warning>,
+}
+
+/// A scheme's core-SVP estimate in whole bits, as the documentation gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Security {
+    /// Against classical computers.
+    pub classical: u32,
+    /// Against quantum computers.
+    pub quantum: u32,
+}
+
+impl Scheme {
+    /// The name of every set and suite. `X25519-` before a KEM's names its hybrid.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        catalogue::all().map(|entry| entry.name)
+    }
+
+    /// The scheme of this name, in any letter case. This takes well under a millisecond.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn named(name: &str) -> Result<Self, Error> {
+        let plain = catalogue::all().map(|entry| ("", entry));
+        let hybrids = catalogue::kems().map(|entry| (HYBRID_PREFIX, entry));
+        let found = plain.chain(hybrids).find(|(prefix, entry)| {
+            name.split_at_checked(prefix.len())
+                .is_some_and(|(start, rest)| {
+                    start.eq_ignore_ascii_case(prefix) && rest.eq_ignore_ascii_case(entry.name)
+                })
+        });
+        let (prefix, entry) = found.ok_or_else(|| Error::UnknownScheme(name.into()))?;
+        Ok(Self::new([prefix, entry.name].concat(), &(entry.parts)()))
+    }
+
+    /// A KEM of `latkex-lwe-frodo` or `latkex-ring-lwe`, by its type. A `FrodoVariant` is known only
+    /// in this way.
+    pub fn of<K: Kem + Described>() -> Self {
+        Self::new(K::NAME.into(), &[Part::of::<K>(K::NAME)])
+    }
+
+    fn new(name: String, parts: &[Part]) -> Self {
+        let rated = parts.iter().map(|&part| (part, part.security()));
+        let weakest = rated.min_by_key(|(_, security)| (security.classical, security.quantum));
+        let (part, security) = weakest.expect("every scheme has a part");
+        Self {
+            name,
+            part,
+            security,
+            warnings: parts.iter().filter_map(|part| part.warning).collect(),
+        }
+    }
+
+    /// The name, as latkex spells it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name of the set whose lattice problem is the easiest. For a plain set, its own.
+    pub fn weakest_part(&self) -> &str {
+        self.part.name
+    }
+
+    /// The cheaper of the primal and the dual attack by [`Convention::NewHopeUsenix`], rounded down.
+    /// For BLISS, the cheaper of [its two attacks](Self::bliss_attacks), rounded to the nearest bit.
+    pub fn security(&self) -> Security {
+        self.security
+    }
+
+    /// The problem of finding a secret key.
+    pub fn lwe(&self) -> Lwe {
+        self.part.lwe()
+    }
+
+    /// The attacks on [that problem](Self::lwe), with any warning about the scheme as a whole.
+    pub fn estimate(&self, convention: Convention) -> Estimate {
+        let mut estimate = self.lwe().estimate(convention);
+        estimate.warnings.extend(&self.warnings);
+        estimate
+    }
+
+    /// Key recovery and forgery, for BLISS.
+    pub fn bliss_attacks(&self) -> Option<BlissAttacks> {
+        self.part.bliss_attacks()
+    }
+
+    /// The sampler's law, for the Frodo and NewHope families, whose samplers stand in for a rounded
+    /// Gaussian of [this deviation](Lwe::sigma).
+    pub fn noise(&self) -> Option<Distribution> {
+        let distribution = match self.part.parameters.noise {
+            Noise::Binomial(k) => Distribution::binomial(k),
+            Noise::Table { thresholds, .. } => {
+                // The numbers of 15 bits that give each magnitude. Those of 0 count for both signs.
+                let ends = thresholds.iter().map(|&t| t as u64 + 1).chain([1 << 15]);
+                let starts = [0].into_iter().chain(ends.clone());
+                let mut weights: Vec<_> =
+                    ends.zip(starts).map(|(end, start)| end - start).collect();
+                weights[0] *= 2;
+                Distribution::from_weights(&weights)
+            }
+            _ => return None,
+        };
+        Some(distribution.expect(SENSIBLE))
+    }
+
+    /// For the Frodo family: [what is left](Distribution::security_after_reduction) of an attack's
+    /// costs, given all the noise that one exchange draws.
+    pub fn after_reduction(&self, attack: &Attack) -> Option<Attack> {
+        let Construction::Frodo { n_bar, m_bar, .. } = self.part.parameters.construction else {
+            return None;
+        };
+        // The paper counts the two secrets and E''.
+        let samples = (self.part.parameters.n * (n_bar + m_bar) + n_bar * m_bar) as u32;
+        let (noise, sigma) = (self.noise()?, self.lwe().sigma());
+        let [classical, quantum, plausible] = [attack.classical, attack.quantum, attack.plausible]
+            .map(|bits| noise.security_after_reduction(sigma, samples, bits).ok());
+        let costs = [classical?, quantum?, plausible?];
+        Some(Attack::new(attack.block_size, attack.samples, costs))
+    }
+
+    /// lg of a bound on the chance that an honest exchange gives two different keys: the [tight
+    /// one](FrodoExchange::log2_failure) for the Frodo family, and the [loose
+    /// one](NewHopeExchange::best_bound) for NewHope with reconciliation. This takes up to a few
+    /// tenths of a second.
+    pub fn log2_failure(&self) -> Option<f64> {
+        let parameters = self.part.parameters;
+        let (n, q) = (parameters.n as u32, parameters.q);
+        match (parameters.construction, parameters.noise) {
+            (Construction::NewHope, Noise::Binomial(k)) => {
+                let exchange = NewHopeExchange::new(n, q as u32, k).expect(SENSIBLE);
+                exchange.best_bound().log2_failure
+            }
+            (
+                Construction::Frodo {
+                    n_bar,
+                    m_bar,
+                    key_bits,
+                    dropped_bits,
+                    hint,
+                },
+                _,
+            ) => {
+                let exchange = FrodoExchange {
+                    entries: (n_bar * m_bar) as u32,
+                    dropped_bits: dropped_bits as u32,
+                    hint,
+                    ..FrodoExchange::new(n, q.ilog2(), key_bits as u32, self.noise()?)
+                };
+                Some(exchange.log2_failure().expect(SENSIBLE))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Part {
+    fn lwe(&self) -> Lwe {
+        let n = self.parameters.n;
+        let variance = match self.parameters.noise {
+            Noise::Binomial(k) => f64::from(k) / 2.0,
+            Noise::Gaussian(sigma) => sigma * sigma,
+            Noise::Uniform(bound) => f64::from(bound * (bound + 1)) / 3.0,
+            Noise::Table { variance, .. } => variance,
+            Noise::Sparse { ones, twos } => (ones + 4 * twos) as f64 / n as f64,
+        };
+        let lwe = Lwe::new(n as u32, self.parameters.q as f64, variance.sqrt());
+        let lwe = lwe.and_then(|lwe| self.samples.map_or(Ok(lwe), |m| lwe.with_samples(m)));
+        lwe.expect(SENSIBLE)
+    }
+
+    fn bliss_attacks(&self) -> Option<BlissAttacks> {
+        match self.parameters.construction {
+            Construction::Bliss { length_limit } => BlissAttacks::new(&self.lwe(), length_limit),
+            _ => None,
+        }
+    }
+
+    fn security(&self) -> Security {
+        let (attacks, round): (_, fn(f64) -> f64) = match self.bliss_attacks() {
+            Some(bliss) => ([Some(bliss.key_recovery), Some(bliss.forgery)], f64::round),
+            None => {
+                let estimate = self.lwe().estimate(Convention::NewHopeUsenix);
+                ([estimate.primal, estimate.dual], f64::floor)
+            }
+        };
+        let least = |cost: fn(&Attack) -> f64| {
+            let costs = attacks.iter().flatten().map(cost);
+            round(costs.reduce(f64::min).expect(SENSIBLE)) as u32
+        };
+        Security {
+            classical: least(|attack| attack.classical),
+            quantum: least(|attack| attack.quantum),
+        }
+    }
+}

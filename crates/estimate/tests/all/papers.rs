@@ -1,0 +1,148 @@
+//! Headline figures of the papers, which need no vector file.
+
+use latkex_estimate::borges::{Problem, fit_line, fit_power, minimum_key_length};
+use latkex_estimate::{Attack, Convention, Distribution, Lwe, NewHopeExchange};
+
+use crate::{assert_near, noise, scheme};
+
+/// m, b, and the three costs rounded down.
+fn row(attack: Option<Attack>) -> [u32; 5] {
+    let attack = attack.unwrap();
+    let [c, q, p] = [attack.classical, attack.quantum, attack.plausible].map(|bits| bits as u32);
+    [attack.samples, attack.block_size, c, q, p]
+}
+
+#[test]
+fn frodo_table_3() {
+    let frodo = scheme("Frodo-Recommended");
+    let estimate = frodo.estimate(Convention::Frodo);
+    assert_eq!(row(estimate.primal), [716, 489, 151, 138, 110]);
+    assert_eq!(row(estimate.dual), [737, 485, 150, 137, 109]);
+    let reduced = |attack: Option<Attack>| row(frodo.after_reduction(&attack.unwrap()));
+    assert_eq!(reduced(estimate.primal)[2..], [145, 132, 104]);
+    assert_eq!(reduced(estimate.dual)[2..], [144, 130, 103]);
+    assert_eq!(
+        row(frodo.estimate(Convention::FrodoAsWorded).primal)[..3],
+        [709, 490, 152]
+    );
+}
+
+#[test]
+fn frodo_tables_1_and_2() {
+    for (name, order, divergence, key_bits, failure) in [
+        ("Frodo-Challenge", 25.0, 1.0021674, 1.0, -41.8),
+        ("Frodo-Classical", 40.0, 1.0001925, 2.0, -36.2),
+        ("Frodo-Recommended", 100.0, 1.0003011, 4.0, -38.9),
+        ("Frodo-Paranoid", 500.0, 1.0000146, 4.0, -33.8),
+    ] {
+        let sigma = scheme(name).lwe().sigma();
+        assert_near(
+            noise(name).renyi_divergence(sigma, order).unwrap(),
+            divergence,
+            5e-8,
+        );
+        assert_near(
+            scheme(name).log2_failure().unwrap() + f64::log2(key_bits),
+            failure,
+            0.05,
+        );
+    }
+    assert_near(
+        scheme("FrodoKEM-976-AES").log2_failure().unwrap(),
+        -199.6,
+        0.05,
+    );
+}
+
+#[test]
+fn newhope() {
+    let usenix = scheme("NewHope-USENIX").estimate(Convention::NewHopeUsenix);
+    assert_eq!(row(usenix.primal), [1100, 967, 282, 256, 200]);
+    assert_eq!(row(usenix.dual), [1099, 962, 281, 255, 199]);
+
+    // The first paper prints 934, 691 and 1498, which its formulas do not give.
+    let first = |convention| scheme("NewHope-2015").estimate(convention);
+    assert_eq!(row(first(Convention::NewHope2015).primal)[1], 935);
+    assert_eq!(row(first(Convention::NewHope2015).dual)[1], 695);
+    assert_eq!(row(first(Convention::NewHope2015Half).dual)[1], 1502);
+
+    let divergence = Distribution::binomial(12)
+        .unwrap()
+        .renyi_divergence(6f64.sqrt(), 9.0);
+    assert_eq!(divergence.unwrap().powi(5120).ceil(), 195.0);
+    let bound = NewHopeExchange::new(1024, 12289, 12)
+        .unwrap()
+        .bound(77000.0, 0.0055, 13.2);
+    assert_near(bound.unwrap().log2_failure.unwrap(), -110.85, 0.01);
+}
+
+#[test]
+fn the_best_newhope_bound_beats_the_authors_choices_by_little() {
+    for (name, authors) in [
+        ("NewHope-2015", -110.85),
+        ("NewHope-USENIX", -61.41),
+        ("JarJar", -55.05),
+    ] {
+        let best = scheme(name).log2_failure().unwrap();
+        assert!((authors - 6.0..authors).contains(&best), "{name}: {best}");
+    }
+}
+
+#[test]
+fn signatures() {
+    for (name, blocks) in [
+        ("BLISS-I", (270, 357)),
+        ("BLISS-II", (270, 375)),
+        ("BLISS-B-III", (292, 386)),
+        ("BLISS-B-IV", (302, 390)),
+    ] {
+        let attacks = scheme(name).bliss_attacks().unwrap();
+        assert_eq!(
+            (attacks.key_recovery.block_size, attacks.forgery.block_size),
+            blocks
+        );
+    }
+    let ml_dsa = scheme("ML-DSA-65").estimate(Convention::NewHopeUsenix);
+    assert_eq!(row(ml_dsa.primal)[1..4], [624, 182, 165]);
+    assert_eq!(row(ml_dsa.dual)[1..4], [622, 181, 164]);
+    let kyber = Lwe::new(512, 3329.0, 1.5f64.sqrt())
+        .unwrap()
+        .with_samples(768)
+        .unwrap();
+    assert_eq!(
+        row(kyber.estimate(Convention::FrodoAsWorded).primal)[1],
+        406
+    );
+}
+
+#[test]
+fn borges() {
+    use Problem::*;
+    let row = |problem| {
+        let length = |bits| minimum_key_length(problem, bits).unwrap().ceil();
+        [80.0, 112.0, 128.0, 192.0, 256.0].map(|bits| (bits, length(bits)))
+    };
+    let at_128 = [
+        DiscreteLogarithm,
+        Factoring,
+        IsogenyQuantum,
+        CodeClassical,
+        RingLweQuantum,
+    ];
+    assert_eq!(
+        at_128.map(|problem| row(problem)[2].1),
+        [256.0, 2538.0, 768.0, 2301.0, 1152.0]
+    );
+    let (line, power) = (
+        fit_line(&row(CodeQuantum)).unwrap(),
+        fit_power(&row(Factoring)).unwrap(),
+    );
+    for (fitted, printed) in [
+        (line.0, 35.95),
+        (line.1, 0.11),
+        (power.0, 0.02),
+        (power.1, 2.42),
+    ] {
+        assert_near(fitted, printed, 0.005);
+    }
+}
