@@ -10,7 +10,7 @@ mod wide;
 
 pub use element16::{Ntt16, Poly16};
 pub use wide::{
-    LiftedNtt, LiftedPoly, Masks, Ntt32, Ntt64, Poly32, Poly64, WidePolynomial, WideWord,
+    LiftedNtt, LiftedPoly, Masks, Ntt32, Ntt64, Parity, Poly32, Poly64, WidePolynomial, WideWord,
 };
 
 mod sealed {

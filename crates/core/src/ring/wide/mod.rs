@@ -5,8 +5,10 @@
 
 mod element;
 mod modulus;
+mod parity;
 mod transform;
 mod word;
 
 pub use element::{LiftedNtt, LiftedPoly, Ntt32, Ntt64, Poly32, Poly64, WidePolynomial};
+pub use parity::Parity;
 pub use word::{Masks, WideWord};
