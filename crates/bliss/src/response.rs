@@ -247,3 +247,6 @@ impl Writer<'_> {
         self.count %= 8;
     }
 }
+
+#[cfg(test)]
+mod tests;

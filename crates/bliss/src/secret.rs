@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 
 use latkex_core::ring::{NttImage, RingElement};
-use latkex_core::secret::{SecretBuffer, wipe_stack_after};
+use latkex_core::secret::SecretBuffer;
 use latkex_simd::keccak::Function;
 use latkex_simd::{LINE, Simd, Vector, dispatch};
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
@@ -14,9 +14,6 @@ use crate::der::{self, KeyKind, PUBLIC_IN_SECRET};
 use crate::params::{Level, MAX_KAPPA, Params};
 use crate::public::Public;
 use crate::ring::{N, Words, inner_product, lines_mut, transform};
-
-/// More stack than making a key, reading one or signing uses.
-pub(crate) const STACK_DEPTH: usize = 32 << 10;
 
 /// The lowest bit of `bit`, hidden from the optimiser.
 pub(crate) fn choice(bit: u64) -> Choice {
@@ -189,12 +186,11 @@ impl Secret {
         Self { basis, der, hedge }
     }
 
+    /// Leaves the stack for the caller to wipe.
     pub fn from_der(params: &'static Params, der: &[u8]) -> Result<(Self, Box<Public>), Error> {
         der::check(params, KeyKind::Secret, der)?;
         let public = Public::from_raw(params, KeyKind::Secret, &der[PUBLIC_IN_SECRET])?;
-        match wipe_stack_after(STACK_DEPTH, || {
-            Self::read(&public, &der[PUBLIC_IN_SECRET.end..])
-        }) {
+        match Self::read(&public, &der[PUBLIC_IN_SECRET.end..]) {
             Ok(secret) => Ok((secret, public)),
             Err(reason) => Err(der::malformed(params, KeyKind::Secret, reason)),
         }
@@ -228,7 +224,7 @@ impl Secret {
             return Err("it does not fit its own public key");
         }
         if !bool::from(basis.is_within_bound(params)) {
-            return Err("it passes the bound of plain BLISS, whose signatures would leak it");
+            return Err("it exceeds the bound of plain BLISS, and signing would leak it");
         }
         Ok(Self::new(public, &key, basis))
     }
@@ -246,4 +242,40 @@ fn has_weights(words: &Words, level: &Level) -> Choice {
     };
     let zeros = N - level.ones - level.twos;
     count(0).ct_eq(&zeros) & count(1).ct_eq(&level.ones) & count(4).ct_eq(&level.twos)
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::*;
+    use crate::{keygen, params};
+
+    #[test]
+    fn n_kappa_agrees_with_sorting() {
+        for params in params::ALL {
+            let (Secret { basis, .. }, _) = keygen::generate(params, &[4; 32]);
+            let largest = |mut values: Vec<i32>| {
+                values.sort_unstable();
+                values.iter().rev().take(params.level.kappa).sum::<i32>()
+            };
+            let entry = |i: usize, j| basis.correlations[N + i.abs_diff(j)];
+            let rows = (0..N).map(|i| largest((0..N).map(|j| entry(i, j)).collect()));
+            let expected = largest(rows.collect());
+            assert_eq!(basis.n_kappa(params.level.kappa), expected);
+            assert!(params.greedy || expected <= params.shift_bound);
+        }
+    }
+
+    #[test]
+    fn selection_copes_with_ties_and_extremes() {
+        for (values, sum) in [
+            ([2047, 2047, 2047, 2047], 4094),
+            ([-2047, -2047, -2047, -2047], -4094),
+            ([-2047, 5, -2047, 2047], 2052),
+            ([0, 3, 0, -1], 3),
+        ] {
+            assert_eq!(sum_of_largest(&values, 2, 11), sum);
+        }
+    }
 }

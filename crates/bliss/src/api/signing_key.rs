@@ -9,8 +9,11 @@ use signature::{KeypairRef, RandomizedSigner, Signer};
 use super::{Signature, VerifyingKey, as_digest, digest_of};
 use crate::challenge::MessageDigest;
 use crate::public::Public;
-use crate::secret::{STACK_DEPTH, Secret};
+use crate::secret::Secret;
 use crate::{Error, ParameterSet, keygen, sign};
+
+/// More stack than making a key, reading one or signing uses.
+const STACK_DEPTH: usize = 32 << 10;
 
 /// A secret key, with its public key. Wiped on drop.
 ///
@@ -51,7 +54,7 @@ impl<P: ParameterSet> SigningKey<P> {
     /// Reads strongSwan's DER, which must name this set. Checks that the key is one that the set's
     /// key generation could make, and that it fits the public key inside it.
     pub fn from_der(der: &[u8]) -> Result<Self, Error> {
-        Secret::from_der(P::PARAMS, der).map(Self::new)
+        wipe_stack_after(STACK_DEPTH, || Secret::from_der(P::PARAMS, der)).map(Self::new)
     }
 
     /// strongSwan's DER, to be kept secret.

@@ -17,4 +17,7 @@ macro_rules! for_each_set {
     }};
 }
 
+mod keys;
+mod signatures;
+mod stack;
 mod vectors;
