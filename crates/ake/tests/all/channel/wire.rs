@@ -1,0 +1,177 @@
+//! A model written from `docs/channel.md`, on the `aes-gcm` and `shake` crates, must give the same
+//! bytes; and a pinned transcript keeps later releases to them.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit};
+use latkex_ake::channel::{Error, blocking, records};
+use latkex_ake::{Initiator, Responder};
+use latkex_testkit::{Replay, assert_on_each_backend, rng, shake256};
+
+use super::*;
+use crate::transcript::xof;
+
+pub const DATA: u8 = 1;
+pub const CLOSE: u8 = 2;
+
+/// One direction.
+pub struct Model {
+    /// The next secret, the key and the IV.
+    keys: Vec<u8>,
+    count: u128,
+}
+
+impl Model {
+    pub fn new(secret: &[u8]) -> Self {
+        let keys = xof("channel", "record-keys", &[secret], 76);
+        Self { keys, count: 0 }
+    }
+
+    pub fn record(&mut self, kind: u8, data: &[u8]) -> Vec<u8> {
+        if self.count == 16384 {
+            *self = Self::new(&self.keys[..32]);
+        }
+        let count = &self.count.to_be_bytes()[4..];
+        let nonce: [u8; 12] = std::array::from_fn(|i| self.keys[64 + i] ^ count[i]);
+        self.count += 1;
+        let header = [&[kind][..], &(data.len() as u16).to_be_bytes()].concat();
+        let mut body = data.to_vec();
+        let tag = Aes256Gcm::new_from_slice(&self.keys[32..64])
+            .unwrap()
+            .encrypt_inout_detached(&nonce.into(), &header, body.as_mut_slice().into())
+            .unwrap();
+        [header, body, tag.to_vec()].concat()
+    }
+
+    fn all(mut self, data: &[u8]) -> Vec<u8> {
+        [self.record(DATA, data), self.record(CLOSE, b"")].concat()
+    }
+}
+
+pub fn framed(message: &[u8]) -> Vec<u8> {
+    [&(message.len() as u32).to_be_bytes(), message].concat()
+}
+
+fn take(mut socket: &TcpStream, length: usize) -> Vec<u8> {
+    let mut bytes = vec![0; length];
+    socket.read_exact(&mut bytes).unwrap();
+    bytes
+}
+
+fn message(socket: &TcpStream) -> Vec<u8> {
+    let length = u32::from_be_bytes(take(socket, 4).try_into().unwrap());
+    take(socket, length as usize)
+}
+
+fn acceptance(responders_key: &[u8]) -> Vec<u8> {
+    xof("channel", "accepted", &[responders_key], 32)
+}
+
+/// Plays the responder as far as message 4.
+fn answer(mut socket: &TcpStream) -> Session {
+    let first = message(socket);
+    let (responder, second) =
+        Responder::respond(&SERVER, CLIENT.public(), b"", &first, &mut rng(4)).unwrap();
+    socket.write_all(&framed(&second)).unwrap();
+    responder.finish(&message(socket)).unwrap()
+}
+
+fn exchange(mut stream: blocking::Stream, data: &[u8]) -> Vec<u8> {
+    stream.write_all(data).unwrap();
+    stream.close().unwrap();
+    let mut received = Vec::new();
+    stream.read_to_end(&mut received).unwrap();
+    received
+}
+
+#[test]
+fn a_model_client_talks_to_the_server() {
+    let (mut client, server) = sockets();
+    let model = move || {
+        let (initiator, first) =
+            Initiator::start(&CLIENT, SERVER.public(), b"", &mut rng(4)).unwrap();
+        client.write_all(&framed(&first)).unwrap();
+        let (session, third) = initiator.finish(&message(&client)).unwrap();
+        // Records that arrive together with the last message must not be swallowed with it.
+        let records = Model::new(session.sending_key()).all(b"ping");
+        client.write_all(&[framed(&third), records].concat()).unwrap();
+        assert_eq!(message(&client), acceptance(session.receiving_key()));
+        let expected = Model::new(session.receiving_key()).all(b"pong");
+        assert_eq!(take(&client, expected.len()), expected);
+    };
+    let real = || exchange(blocking::accept(server, &SERVER, CLIENT.public()).unwrap(), b"pong");
+    assert_eq!(both(model, real).1, b"ping");
+}
+
+#[test]
+fn the_client_talks_to_a_model_server() {
+    let (client, mut server) = sockets();
+    let model = move || {
+        let session = answer(&server);
+        let fourth = framed(&acceptance(session.sending_key()));
+        let records = Model::new(session.sending_key()).all(b"pong");
+        server.write_all(&[fourth, records].concat()).unwrap();
+        let expected = Model::new(session.receiving_key()).all(b"ping");
+        assert_eq!(take(&server, expected.len()), expected);
+    };
+    let real = || exchange(blocking::connect(client, &CLIENT, SERVER.public()).unwrap(), b"ping");
+    assert_eq!(both(model, real).1, b"pong");
+}
+
+#[test]
+fn a_wrong_acceptance_is_refused() {
+    let (client, mut server) = sockets();
+    let model = move || {
+        let fourth = acceptance(answer(&server).receiving_key());
+        server.write_all(&framed(&fourth)).unwrap();
+    };
+    let (_, outcome) = both(model, || blocking::connect(client, &CLIENT, SERVER.public()));
+    let expected = latkex_ake::Error::AuthenticationFailed;
+    assert_eq!(cause(outcome), Error::Handshake(expected));
+}
+
+#[test]
+fn records_match_the_model_across_two_rekeys() {
+    let (client, server) = sessions();
+    let mut model = Model::new(client.sending_key());
+    let (mut sealer, mut opener) = (records::split(client).0, records::split(server).1);
+    let text = text(16384);
+    for number in 0..2 * 16384 + 5 {
+        let data = &text[..if number % 8192 == 0 { 16384 } else { 1 + number % 50 }];
+        let expected = model.record(DATA, data);
+        assert_eq!(sealer.write(data), Ok(data.len()));
+        assert_eq!(sealer.pending().unwrap(), expected, "record {number}");
+        sealer.sent(expected.len());
+        assert_eq!(super::records::feed(&mut opener, &expected, usize::MAX, 60).0, data);
+    }
+    sealer.close().unwrap();
+    assert_eq!(sealer.pending().unwrap(), model.record(CLOSE, b""));
+}
+
+/// The example in `docs/channel.md`.
+#[test]
+fn the_transcript_does_not_change() {
+    let transcript = || {
+        let rng = &mut Replay::new([1, 2, 3, 4].map(|byte| vec![byte; 32]));
+        let (client, server) = (Identity::<Quick>::generate(rng), Identity::generate(rng));
+        let (initiator, first) = Initiator::start(&client, server.public(), b"", rng).unwrap();
+        let (responder, second) =
+            Responder::respond(&server, client.public(), b"", &first, rng).unwrap();
+        let (clients, third) = initiator.finish(&second).unwrap();
+        let servers = responder.finish(&third).unwrap();
+        let keys = [clients.sending_key(), servers.sending_key()].map(|key| key.to_vec());
+        let opening = [first, second, third].map(|message| framed(&message)).concat();
+        let [ping, pong] = [(clients, b"ping"), (servers, b"pong")].map(|(session, data)| {
+            let mut sealer = records::split(session).0;
+            sealer.write(data).unwrap();
+            sealer.close().unwrap();
+            sealer.pending().unwrap().to_vec()
+        });
+        let fourth = framed(&acceptance(&keys[1]));
+        let [outward, inward] = keys;
+        [shake256(&[&opening], 32), outward, inward, fourth, ping, pong].map(hex::encode)
+    };
+    let pinned = ["", "", "", "", "", ""];
+    assert_on_each_backend(pinned.map(String::from), transcript);
+}
