@@ -1,3 +1,10 @@
 //! Parameter sets for study and comparison. **Do not protect secrets with them.**
 
+mod early;
+
+pub use early::{
+    Bcns, Bcns91, Bcns180, Dxl76, Dxl150, FixedA, Lpr100, Lpr192, Singh256, Singh512, Singh1024,
+    TakesFixedA, WithFixedA,
+};
+
 pub use crate::newhope::sets::research::JarJar;

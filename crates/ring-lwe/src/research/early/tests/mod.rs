@@ -1,0 +1,6 @@
+//! Tests that feed chosen noise or chosen values to the steps.
+
+extern crate std;
+
+mod bcns;
+mod reconcile;
