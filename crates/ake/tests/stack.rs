@@ -121,3 +121,20 @@ fn handshakes_wipe_the_stack() {
     check_handshake::<FsxyX25519NewHope1024>();
     check_handshake::<PeikertX25519NewHope1024MlDsa65>();
 }
+
+#[test]
+fn zzdsd_wipes_the_stack() {
+    use latkex_ake::research::*;
+    check_handshake::<TwoPassZzdsd210>();
+    let rng = &mut rng(3);
+    let [alice, bob] = [(); 2].map(|()| Identity::<OnePassZzdsd81>::generate(rng));
+    on_each_backend(|backend| {
+        let ((_, message), sent) =
+            residue(|| one_pass::send(&alice, bob.public(), b"", rng).unwrap());
+        let (_, received) = residue(|| one_pass::receive(&bob, alice.public(), b"", &message, rng));
+        assert_clean(OnePassZzdsd81::NAME, backend, &[sent, received]);
+    });
+    on_each_backend(|_| ());
+    check::<latkex_ring_lwe::research::Bcns>();
+    check::<latkex_ring_lwe::research::Singh256>();
+}

@@ -1,11 +1,15 @@
 //! The suites that Bindel et al. compare, for study. **Do not protect secrets with them.** The
 //! numbers in their names are estimates from 2015, and each one's docs give today's.
 
+mod zzdsd;
+
 use latkex_ring_lwe::NewHopeUsenix;
 use latkex_ring_lwe::research::JarJar;
 
 use crate::suite::suite;
 use crate::{Fsxy, FujisakiOkamoto};
+
+pub use zzdsd::{OnePassZzdsd81, OnePassZzdsd160, TwoPassZzdsd100, TwoPassZzdsd210, one_pass};
 
 /// `JarJar-FO`. Core-SVP estimate: 131 bits classical, 118 quantum, but it fails at a rate of up to
 /// 2⁻⁵⁵, which [caps its security](FujisakiOkamoto#the-failure-rate-caps-the-claim).

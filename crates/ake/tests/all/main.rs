@@ -7,3 +7,4 @@ mod kems;
 mod parties;
 mod suites;
 mod transcript;
+mod zzdsd;

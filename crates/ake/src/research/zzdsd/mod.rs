@@ -1,0 +1,15 @@
+//! The handshakes of Zhang, Zhang, Ding, Snook and Dagdelen, which carry HMQV over to Ring-LWE.
+//!
+//! A static key is p = a·s + 2e. A party sends x = a·r + 2f and hashes it to a small c, so that
+//! p·c + x is a one-use key whose secret, s·c + r, only the owner of s knows.
+
+mod commit;
+mod keys;
+mod lattice;
+pub mod one_pass;
+mod sets;
+#[cfg(test)]
+mod tests;
+mod two_pass;
+
+pub use sets::{OnePassZzdsd81, OnePassZzdsd160, TwoPassZzdsd100, TwoPassZzdsd210};
