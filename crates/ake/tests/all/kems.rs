@@ -132,7 +132,7 @@ where
 
 #[test]
 fn one_use_kems() {
-    check_kem::<research::JarJar>();
+    check_kem::<latkex_ring_lwe::research::JarJar>();
     check_kem::<NewHope2015>();
     check_kem::<NewHopeUsenix>();
     check_kem::<NewHope512Cpa>();

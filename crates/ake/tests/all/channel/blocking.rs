@@ -80,8 +80,17 @@ fn two_threads_use_the_two_directions() {
     let (client, server) = open(sockets());
     // More than the sockets hold, so the echo stalls unless reads go on while a write waits.
     let text = text(1 << 20).repeat(24);
-    let send = || (&client).write_all(&text).and_then(|()| client.close()).unwrap();
-    let echo = || io::copy(&mut &server, &mut &server).and_then(|_| server.close()).unwrap();
+    let send = || {
+        (&client)
+            .write_all(&text)
+            .and_then(|()| client.close())
+            .unwrap()
+    };
+    let echo = || {
+        io::copy(&mut &server, &mut &server)
+            .and_then(|_| server.close())
+            .unwrap()
+    };
     assert!(both(|| read_all(&client), || both(send, echo)).0.unwrap() == text);
 }
 
@@ -142,7 +151,10 @@ fn dropping_without_closing_is_a_cut() {
     let mut data = Vec::new();
     assert_eq!(cause(server.read_to_end(&mut data)), Error::Cut);
     assert_eq!(data, b"part");
-    assert_eq!(server.read(&mut [0]).unwrap_err().kind(), ErrorKind::UnexpectedEof);
+    assert_eq!(
+        server.read(&mut [0]).unwrap_err().kind(),
+        ErrorKind::UnexpectedEof
+    );
     assert_eq!(cause(server.write(b"late")), Error::Cut);
 }
 
@@ -157,7 +169,10 @@ fn a_long_reply_outlives_a_server_that_never_read_the_close() {
     let reply = text(500_000);
     let (done, dropped) = std::sync::mpsc::channel();
     let serve = || {
-        server.write_all(&reply).and_then(|()| server.close()).unwrap();
+        server
+            .write_all(&reply)
+            .and_then(|()| server.close())
+            .unwrap();
         drop(server);
         done.send(()).unwrap();
     };
@@ -171,7 +186,10 @@ fn a_long_reply_outlives_a_server_that_never_read_the_close() {
 #[test]
 fn a_failed_write_leaves_the_reply_readable() {
     let (mut client, mut server) = open(sockets());
-    server.write_all(b"go away").and_then(|()| server.close()).unwrap();
+    server
+        .write_all(b"go away")
+        .and_then(|()| server.close())
+        .unwrap();
     drop(server);
     assert!(io::copy(&mut io::repeat(0), &mut client).is_err());
     assert_eq!(cause(client.write(b"again")), Error::Closed);
@@ -191,7 +209,10 @@ fn a_bad_record_ends_a_write_that_is_waiting() {
         (&server).read(&mut [0])
     };
     let (read, written) = both(spoil, || io::copy(&mut io::repeat(0), &mut &server));
-    assert_eq!([cause(read), cause(written)], [const { Error::BadRecord }; 2]);
+    assert_eq!(
+        [cause(read), cause(written)],
+        [const { Error::BadRecord }; 2]
+    );
     assert_eq!(cause((&server).read(&mut [0])), Error::BadRecord);
     assert_eq!(cause((&server).flush()), Error::BadRecord);
     assert_eq!(cause(server.close()), Error::BadRecord);

@@ -62,7 +62,10 @@ fn the_context_must_match() {
     let [first, second] = [(); 2].map(|()| *call([b"mail"; 2]).0.unwrap().channel_binding());
     assert_ne!(first, second);
     let (client, server) = call([b"mail", b"news"]);
-    assert_eq!(client.as_ref().unwrap_err().kind(), ErrorKind::PermissionDenied);
+    assert_eq!(
+        client.as_ref().unwrap_err().kind(),
+        ErrorKind::PermissionDenied
+    );
     assert_eq!(cause(client), Error::Handshake(AuthenticationFailed));
     assert_eq!(cause(server), Error::Abandoned);
 }
@@ -76,7 +79,9 @@ fn a_client_of_another_suite_is_named() {
         || blocking::connect(client, &own, peer.public()),
         || blocking::accept(server, &SERVER, CLIENT.public()),
     );
-    assert!(matches!(cause(server), Error::Handshake(WrongSuite { received, .. }) if received == Other::NAME));
+    assert!(
+        matches!(cause(server), Error::Handshake(WrongSuite { received, .. }) if received == Other::NAME)
+    );
     assert!(cause(client).to_string().contains("another suite"));
 }
 
@@ -99,9 +104,14 @@ fn a_bad_start_is_refused_without_waiting_for_the_rest() {
         (size + 1, &header),
     ] {
         let error = refusal(&[&length.to_be_bytes(), start].concat());
-        assert!(matches!(error, Error::Handshake(Length { message: 1, actual, .. }) if actual == length as usize));
+        assert!(
+            matches!(error, Error::Handshake(Length { message: 1, actual, .. }) if actual == length as usize)
+        );
     }
-    assert_eq!(refusal(&[0, 0, 9, 9, 2, 255]), Error::Handshake(UnknownVersion(2)));
+    assert_eq!(
+        refusal(&[0, 0, 9, 9, 2, 255]),
+        Error::Handshake(UnknownVersion(2))
+    );
 
     let (client, mut server) = sockets();
     server.write_all(&[255; 4]).unwrap();
@@ -121,7 +131,9 @@ fn the_time_limit_covers_the_whole_handshake() {
             client.write_all(&[byte])
         })
     };
-    let (dripped, outcome) = both(drip, || blocking::accept_with(server, &SERVER, CLIENT.public(), options));
+    let (dripped, outcome) = both(drip, || {
+        blocking::accept_with(server, &SERVER, CLIENT.public(), options)
+    });
     assert!(dripped.is_err());
     assert_eq!(cause(outcome), Error::TimedOut(limit));
 
@@ -141,6 +153,12 @@ fn the_sockets_own_settings_survive_the_handshake() {
         || blocking::connect_with(client, &CLIENT, SERVER.public(), unlimited).unwrap(),
         || blocking::accept(server, &SERVER, CLIENT.public()).unwrap(),
     );
-    assert_eq!(blocking::Transport::timeouts(client.get_ref()).unwrap(), [own, None]);
-    assert_eq!(server.read(&mut [0]).unwrap_err().kind(), ErrorKind::WouldBlock);
+    assert_eq!(
+        blocking::Transport::timeouts(client.get_ref()).unwrap(),
+        [own, None]
+    );
+    assert_eq!(
+        server.read(&mut [0]).unwrap_err().kind(),
+        ErrorKind::WouldBlock
+    );
 }

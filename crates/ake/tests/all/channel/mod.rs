@@ -25,7 +25,8 @@ static SERVER: LazyLock<Identity<Quick>> = LazyLock::new(|| Identity::generate(&
 fn sessions() -> (Session, Session) {
     let rng = &mut rng(3);
     let (initiator, first) = Initiator::start(&CLIENT, SERVER.public(), b"", rng).unwrap();
-    let (responder, second) = Responder::respond(&SERVER, CLIENT.public(), b"", &first, rng).unwrap();
+    let (responder, second) =
+        Responder::respond(&SERVER, CLIENT.public(), b"", &first, rng).unwrap();
     let (session, third) = initiator.finish(&second).unwrap();
     (session, responder.finish(&third).unwrap())
 }
@@ -44,7 +45,9 @@ fn text(length: usize) -> Vec<u8> {
 #[track_caller]
 fn cause<T: Debug>(outcome: io::Result<T>) -> Error {
     let error = outcome.unwrap_err();
-    Error::of(&error).unwrap_or_else(|| panic!("untyped: {error:?}")).clone()
+    Error::of(&error)
+        .unwrap_or_else(|| panic!("untyped: {error:?}"))
+        .clone()
 }
 
 /// Runs the two at once.

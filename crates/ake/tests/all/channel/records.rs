@@ -50,7 +50,8 @@ fn model() -> Model {
 /// Records of 22, 22 and 19 bytes.
 fn three_records() -> [Vec<u8>; 3] {
     let mut model = model();
-    [(DATA, "one"), (DATA, "two"), (CLOSE, "")].map(|(kind, data)| model.record(kind, data.as_bytes()))
+    [(DATA, "one"), (DATA, "two"), (CLOSE, "")]
+        .map(|(kind, data)| model.record(kind, data.as_bytes()))
 }
 
 fn drain(sealer: &mut Sealer, wire: &mut Vec<u8>, step: usize) {

@@ -15,7 +15,9 @@ use tokio::{join, spawn};
 
 use super::*;
 
-async fn open<T: AsyncRead + AsyncWrite + Unpin>((client, server): (T, T)) -> (Stream<T>, Stream<T>) {
+async fn open<T: AsyncRead + AsyncWrite + Unpin>(
+    (client, server): (T, T),
+) -> (Stream<T>, Stream<T>) {
     let (client, server) = join!(
         connect(client, &CLIENT, SERVER.public()),
         accept(server, &SERVER, CLIENT.public())
@@ -24,7 +26,9 @@ async fn open<T: AsyncRead + AsyncWrite + Unpin>((client, server): (T, T)) -> (S
 }
 
 async fn soon<T>(work: impl Future<Output = T>) -> T {
-    timeout(Duration::from_secs(600), work).await.expect("it hangs")
+    timeout(Duration::from_secs(600), work)
+        .await
+        .expect("it hangs")
 }
 
 /// Polls once, and drops the future.
@@ -68,12 +72,14 @@ async fn split_halves_run_in_their_own_tasks() {
 async fn cancelled_calls_lose_and_repeat_nothing() {
     let (mut client, mut server) = open(duplex(777)).await;
     let text = text(200_000);
-    let (mut rest, mut received, mut cancelled) = (&text[..], Vec::new(), [0; 2]);
+    let (mut rest, mut received, mut cancelled) = (&text[..], Vec::<u8>::new(), [0; 2]);
     for round in 1.. {
         // Each attempt offers another length, so a write that was taken in secret would show.
         let piece = &rest[..rest.len().min(round * 131 % 9000)];
         let written = match rest.is_empty() {
-            true => attempt(client.shutdown()).await.map(|done| done.map(|()| 0)),
+            true => attempt(client.shutdown())
+                .await
+                .map(|done| done.map(|()| 0)),
             false => attempt(client.write(piece)).await,
         };
         match written {
@@ -149,7 +155,9 @@ async fn a_bad_record_ends_both_halves() {
     let (mut reader, mut writer) = split(server);
     let writing = spawn(async move { writer.write_all(&text(200_000)).await });
     sleep(Duration::from_secs(1)).await;
-    tap.write_all(&[&[1, 0, 1][..], &[0; 17]].concat()).await.unwrap();
+    tap.write_all(&[&[1, 0, 1][..], &[0; 17]].concat())
+        .await
+        .unwrap();
     assert_eq!(cause(reader.read_u8().await), Error::BadRecord);
     assert_eq!(cause(soon(writing).await.unwrap()), Error::BadRecord);
     assert_eq!(cause(reader.read_u8().await), Error::BadRecord);
@@ -173,7 +181,12 @@ async fn handshakes_end_at_the_time_limit() {
         io::Result::Ok(())
     });
     let limit = Duration::from_secs(99);
-    let accepting = accept_with(server, &SERVER, CLIENT.public(), Options::new().time_limit(limit));
+    let accepting = accept_with(
+        server,
+        &SERVER,
+        CLIENT.public(),
+        Options::new().time_limit(limit),
+    );
     assert_eq!(cause(soon(accepting).await), Error::TimedOut(limit));
 }
 

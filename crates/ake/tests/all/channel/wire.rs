@@ -95,12 +95,19 @@ fn a_model_client_talks_to_the_server() {
         let (session, third) = initiator.finish(&message(&client)).unwrap();
         // Records that arrive together with the last message must not be swallowed with it.
         let records = Model::new(session.sending_key()).all(b"ping");
-        client.write_all(&[framed(&third), records].concat()).unwrap();
+        client
+            .write_all(&[framed(&third), records].concat())
+            .unwrap();
         assert_eq!(message(&client), acceptance(session.receiving_key()));
         let expected = Model::new(session.receiving_key()).all(b"pong");
         assert_eq!(take(&client, expected.len()), expected);
     };
-    let real = || exchange(blocking::accept(server, &SERVER, CLIENT.public()).unwrap(), b"pong");
+    let real = || {
+        exchange(
+            blocking::accept(server, &SERVER, CLIENT.public()).unwrap(),
+            b"pong",
+        )
+    };
     assert_eq!(both(model, real).1, b"ping");
 }
 
@@ -115,7 +122,12 @@ fn the_client_talks_to_a_model_server() {
         let expected = Model::new(session.receiving_key()).all(b"ping");
         assert_eq!(take(&server, expected.len()), expected);
     };
-    let real = || exchange(blocking::connect(client, &CLIENT, SERVER.public()).unwrap(), b"ping");
+    let real = || {
+        exchange(
+            blocking::connect(client, &CLIENT, SERVER.public()).unwrap(),
+            b"ping",
+        )
+    };
     assert_eq!(both(model, real).1, b"pong");
 }
 
@@ -126,7 +138,9 @@ fn a_wrong_acceptance_is_refused() {
         let fourth = acceptance(answer(&server).receiving_key());
         server.write_all(&framed(&fourth)).unwrap();
     };
-    let (_, outcome) = both(model, || blocking::connect(client, &CLIENT, SERVER.public()));
+    let (_, outcome) = both(model, || {
+        blocking::connect(client, &CLIENT, SERVER.public())
+    });
     let expected = latkex_ake::Error::AuthenticationFailed;
     assert_eq!(cause(outcome), Error::Handshake(expected));
 }
@@ -138,12 +152,19 @@ fn records_match_the_model_across_two_rekeys() {
     let (mut sealer, mut opener) = (records::split(client).0, records::split(server).1);
     let text = text(16384);
     for number in 0..2 * 16384 + 5 {
-        let data = &text[..if number % 8192 == 0 { 16384 } else { 1 + number % 50 }];
+        let data = &text[..if number % 8192 == 0 {
+            16384
+        } else {
+            1 + number % 50
+        }];
         let expected = model.record(DATA, data);
         assert_eq!(sealer.write(data), Ok(data.len()));
         assert_eq!(sealer.pending().unwrap(), expected, "record {number}");
         sealer.sent(expected.len());
-        assert_eq!(super::records::feed(&mut opener, &expected, usize::MAX, 60).0, data);
+        assert_eq!(
+            super::records::feed(&mut opener, &expected, usize::MAX, 60).0,
+            data
+        );
     }
     sealer.close().unwrap();
     assert_eq!(sealer.pending().unwrap(), model.record(CLOSE, b""));
@@ -161,7 +182,9 @@ fn the_transcript_does_not_change() {
         let (clients, third) = initiator.finish(&second).unwrap();
         let servers = responder.finish(&third).unwrap();
         let keys = [clients.sending_key(), servers.sending_key()].map(|key| key.to_vec());
-        let opening = [first, second, third].map(|message| framed(&message)).concat();
+        let opening = [first, second, third]
+            .map(|message| framed(&message))
+            .concat();
         let [ping, pong] = [(clients, b"ping"), (servers, b"pong")].map(|(session, data)| {
             let mut sealer = records::split(session).0;
             sealer.write(data).unwrap();
@@ -170,7 +193,15 @@ fn the_transcript_does_not_change() {
         });
         let fourth = framed(&acceptance(&keys[1]));
         let [outward, inward] = keys;
-        [shake256(&[&opening], 32), outward, inward, fourth, ping, pong].map(hex::encode)
+        [
+            shake256(&[&opening], 32),
+            outward,
+            inward,
+            fourth,
+            ping,
+            pong,
+        ]
+        .map(hex::encode)
     };
     let pinned = ["", "", "", "", "", ""];
     assert_on_each_backend(pinned.map(String::from), transcript);
