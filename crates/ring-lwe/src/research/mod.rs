@@ -1,6 +1,7 @@
 //! Parameter sets for study and comparison. **Do not protect secrets with them.**
 
 mod early;
+pub mod samplers;
 
 pub use early::{
     Bcns, Bcns91, Bcns180, Dxl76, Dxl150, FixedA, Lpr100, Lpr192, Singh256, Singh512, Singh1024,

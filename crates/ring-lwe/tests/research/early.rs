@@ -1,7 +1,5 @@
 //! BCNS, DXL, LPR and Singh's sets through the key types, against a schoolbook model.
 
-#![cfg(feature = "research")]
-
 use latkex_core::hazmat;
 use latkex_ring_lwe::research::*;
 use latkex_ring_lwe::{EphemeralSecret, Error, Kem, PublicKey};

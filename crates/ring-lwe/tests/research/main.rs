@@ -1,0 +1,6 @@
+//! The module `research`.
+
+#![cfg(feature = "research")]
+
+mod early;
+mod samplers;
