@@ -30,3 +30,12 @@ suite! {
     PeikertX25519NewHope1024MlDsa65, "Peikert-X25519-NewHope1024-ML-DSA-65",
     Peikert<MlDsa65, X25519Hybrid<NewHope1024Cpa>>
 }
+
+#[cfg(feature = "bliss")]
+suite! {
+    /// Peikert's protocol as Bindel et al. run it, on NewHope-USENIX and BLISS-B-IV. **Too weak for
+    /// new systems.**
+    ///
+    /// Core-SVP estimate, set by BLISS: **88 bits** classical, 80 quantum.
+    Peikert192, "Peikert-192", Peikert<latkex_bliss::BlissBIV, latkex_ring_lwe::NewHopeUsenix>
+}

@@ -9,7 +9,7 @@ use std::os::unix::fs::FileExt;
 
 use latkex_ake::research::{JarJarFo, NewHopeUsenixFo};
 use latkex_ake::suites::*;
-use latkex_ake::{ConfirmingSuite, Identity, Initiator, Responder, X25519Hybrid};
+use latkex_ake::{ConfirmingSuite, Identity, Initiator, Responder, Suite, X25519Hybrid};
 use latkex_core::{Backend, EphemeralSecret, Kem};
 use latkex_lwe_frodo::*;
 use latkex_ring_lwe::*;
@@ -86,6 +86,9 @@ fn the_probe_sees_what_is_left() {
 fn kems_wipe_the_stack() {
     check::<JarJarFo>();
     check::<NewHopeUsenixFo>();
+    check::<latkex_ring_lwe::research::Bcns>();
+    check::<latkex_ring_lwe::research::Singh256>();
+    check::<FrodoRecommended>();
     check::<NewHope2015>();
     check::<NewHopeUsenix>();
     check::<NewHope512Cpa>();
@@ -120,6 +123,7 @@ fn handshakes_wipe_the_stack() {
     check_handshake::<FsxyX25519FrodoKem976Aes>();
     check_handshake::<FsxyX25519NewHope1024>();
     check_handshake::<PeikertX25519NewHope1024MlDsa65>();
+    check_handshake::<Peikert192>();
 }
 
 #[test]
@@ -134,7 +138,4 @@ fn zzdsd_wipes_the_stack() {
         let (_, received) = residue(|| one_pass::receive(&bob, alice.public(), b"", &message, rng));
         assert_clean(OnePassZzdsd81::NAME, backend, &[sent, received]);
     });
-    on_each_backend(|_| ());
-    check::<latkex_ring_lwe::research::Bcns>();
-    check::<latkex_ring_lwe::research::Singh256>();
 }

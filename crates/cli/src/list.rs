@@ -1,79 +1,110 @@
 //! `latkex list`.
 
 use std::io::Write;
+use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::schemes::{KEMS, SUITES, Security};
+use crate::schemes::{KEMS, SIGNATURES, SUITES};
+use crate::security::Security;
+
+/// What every kind of entry has, and then its own figures in both forms.
+struct Row {
+    name: &'static str,
+    security: Security,
+    public_key_size: usize,
+    text: String,
+    json: Value,
+}
+
+/// Each kind of entry, the headings of its own figures, and its rows.
+fn tables() -> [(&'static str, &'static str, Vec<Row>); 3] {
+    let kems = KEMS.iter().map(|kem| Row {
+        name: kem.name,
+        security: kem.security,
+        public_key_size: kem.public_key_size,
+        text: format!(
+            "{:10}{:8}  {}",
+            kem.ciphertext_size, kem.shared_secret_size, kem.key_use
+        ),
+        json: json!({
+            "ciphertext": kem.ciphertext_size,
+            "shared_secret": kem.shared_secret_size,
+            "key_use": kem.key_use,
+        }),
+    });
+    let signatures = SIGNATURES.iter().map(|set| Row {
+        name: set.name,
+        security: set.security,
+        public_key_size: set.public_key_size,
+        text: format!("up to {}", set.max_signature_size),
+        json: json!({"signature": set.max_signature_size}),
+    });
+    let suites = SUITES.iter().map(|suite| {
+        let sizes = suite.message_sizes.iter();
+        Row {
+            name: suite.name,
+            security: suite.security,
+            public_key_size: suite.public_key_size,
+            text: Vec::from_iter(sizes.clone().map(size)).join(" + "),
+            json: json!({"messages": Vec::from_iter(sizes.map(RangeInclusive::end))}),
+        }
+    });
+    [
+        ("KEM", "ciphertext  secret  key use", kems.collect()),
+        ("signature", "signature", signatures.collect()),
+        ("suite", "messages", suites.collect()),
+    ]
+}
+
+fn size(range: &RangeInclusive<usize>) -> String {
+    let varies = range.start() < range.end();
+    format!("{}{}", if varies { "up to " } else { "" }, range.end())
+}
 
 pub fn run(json: bool, out: &mut dyn Write) -> Result<()> {
     if json {
-        writeln!(out, "{:#}", as_json())?;
-        return Ok(());
+        let entries = tables()
+            .into_iter()
+            .flat_map(|(kind, _, rows)| rows.into_iter().map(move |row| as_json(kind, row)));
+        return Ok(writeln!(out, "{:#}", Value::from_iter(entries))?);
     }
-    let bits = |security: Security| format!("{}/{}", security.classical, security.quantum);
-
-    writeln!(
-        out,
-        "{:30}{:>9}{:>12}{:>12}{:>8}  key use",
-        "KEM", "security", "public key", "ciphertext", "secret"
-    )?;
-    for kem in KEMS {
-        writeln!(
-            out,
-            "{:30}{:>9}{:>12}{:>12}{:>8}  {}",
-            kem.name,
-            bits(kem.security),
-            kem.public_key_size,
-            kem.ciphertext_size,
-            kem.shared_secret_size,
-            kem.key_use,
-        )?;
+    for (kind, headings, rows) in tables() {
+        writeln!(out, "{kind:38}{:16}  public key  {headings}", "security")?;
+        for Row {
+            name,
+            security,
+            public_key_size,
+            text,
+            ..
+        } in rows
+        {
+            writeln!(out, "{name:38}{security}{public_key_size:12}  {text}")?;
+        }
+        writeln!(out)?;
     }
     writeln!(
         out,
-        "\n{:30}{:>9}{:>12}  messages",
-        "suite", "security", "public key"
-    )?;
-    for suite in SUITES {
-        let messages = suite.message_sizes.map(|size| size.to_string()).join(" + ");
-        let (name, public_key) = (suite.name, suite.public_key_size);
-        writeln!(
-            out,
-            "{name:30}{:>9}{public_key:>12}  {messages}",
-            bits(suite.security)
-        )?;
-    }
-    writeln!(
-        out,
-        "\nSizes are in bytes. Security is the lattice's core-SVP estimate in bits, classical/quantum."
+        "Sizes are in bytes. Security is the lattice's core-SVP estimate in bits, classical/quantum."
     )?;
     Ok(())
 }
 
-fn as_json() -> Value {
-    let bits =
-        |security: Security| json!({"classical": security.classical, "quantum": security.quantum});
-    let kems = KEMS.iter().map(|kem| {
-        json!({
-            "name": kem.name,
-            "kind": "kem",
-            "security": bits(kem.security),
-            "public_key": kem.public_key_size,
-            "ciphertext": kem.ciphertext_size,
-            "shared_secret": kem.shared_secret_size,
-            "key_use": kem.key_use,
-        })
+fn as_json(kind: &str, row: Row) -> Value {
+    let shared = json!({
+        "name": row.name,
+        "kind": kind.to_lowercase(),
+        "security": {"classical": row.security.classical, "quantum": row.security.quantum},
+        "research": row.security.research,
+        "attack": row.security.attack,
+        "public_key": row.public_key_size,
     });
-    let suites = SUITES.iter().map(|suite| {
-        json!({
-            "name": suite.name,
-            "kind": "suite",
-            "security": bits(suite.security),
-            "public_key": suite.public_key_size,
-            "messages": suite.message_sizes,
-        })
-    });
-    kems.chain(suites).collect()
+    let objects = [shared, row.json];
+    Value::from_iter(
+        objects
+            .iter()
+            .filter_map(Value::as_object)
+            .flat_map(Clone::clone),
+    )
 }

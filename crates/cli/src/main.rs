@@ -8,6 +8,7 @@ mod exchange;
 mod kat;
 mod list;
 mod schemes;
+mod security;
 mod speed;
 
 use std::io::{self, Write};
@@ -107,7 +108,7 @@ fn run(arguments: Arguments) -> Result<()> {
     let out = &mut io::stdout().lock();
     match arguments.command {
         Command::Demo { suite } => {
-            suite.security.warn_if_low(suite.name);
+            suite.security.warn(suite.name);
             (suite.demo)(out)
         }
         Command::List { json } => list::run(json, out),
@@ -117,11 +118,11 @@ fn run(arguments: Arguments) -> Result<()> {
             count,
             entropy,
         } => {
-            scheme.security.warn_if_low(scheme.name);
+            scheme.security.warn(scheme.name);
             (scheme.kat)(count, entropy, out)
         }
         Command::Exchange { scheme, role } => {
-            scheme.security.warn_if_low(scheme.name);
+            scheme.security.warn(scheme.name);
             (scheme.exchange)(role, &mut io::stdin().lock(), out)
         }
     }

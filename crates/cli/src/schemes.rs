@@ -1,27 +1,44 @@
 //! Every scheme and suite that the program knows, one line each.
 
-use std::io::{self, BufRead, Write};
+use std::io::{BufRead, Write};
+use std::ops::RangeInclusive;
 
 use anyhow::Result;
-use latkex_ake::{ConfirmingSuite, PublicIdentity, X25519Hybrid, suites};
+use latkex_ake::research::one_pass::OnePassSuite;
+use latkex_ake::research::*;
+use latkex_ake::suites::*;
+use latkex_ake::{ConfirmingSuite, PublicIdentity, X25519Hybrid};
+use latkex_bliss::{
+    BlissBI, BlissBII, BlissBIII, BlissBIV, BlissI, BlissII, BlissIII, BlissIV, ParameterSet,
+};
 use latkex_core::{CcaKem, Kem, StaticKem};
+use latkex_lwe_frodo::research::*;
 use latkex_lwe_frodo::*;
+use latkex_ring_lwe::research::*;
 use latkex_ring_lwe::*;
 
 use crate::drbg::Entropy;
 use crate::exchange::Role;
+use crate::security::{Security, bits};
 use crate::speed::Timings;
 use crate::{demo, exchange, kat, speed};
 
 const FRODO_640: Security = bits(140, 127);
 const FRODO_976: Security = bits(205, 186);
 const FRODO_1344: Security = bits(270, 245);
+const NEWHOPE_USENIX: Security = bits(281, 255);
+const JARJAR: Security = bits(131, 118).research();
 const NEWHOPE_512: Security = bits(112, 101);
 const NEWHOPE_1024: Security = bits(257, 233);
+const BLISS_I_AND_II: Security = bits(79, 72);
+const BLISS_III: Security = bits(85, 77);
+const BLISS_IV: Security = bits(88, 80);
+const KEY_RECOVERY: &str =
+    "a published attack recovers the receiver's static key (Gong and Zhao, ePrint 2016/913)";
 
 pub static KEMS: &[KemEntry] = &[
     one_use::<NewHope2015>(bits(271, 246)),
-    one_use::<NewHopeUsenix>(bits(281, 255)),
+    one_use::<NewHopeUsenix>(NEWHOPE_USENIX),
     one_use::<NewHope512Cpa>(NEWHOPE_512),
     unlimited::<NewHope512Cca>(NEWHOPE_512),
     one_use::<NewHope1024Cpa>(NEWHOPE_1024),
@@ -42,37 +59,50 @@ pub static KEMS: &[KemEntry] = &[
     limited::<X25519Hybrid<EFrodoKem976Aes>>(FRODO_976),
     unlimited::<X25519Hybrid<NewHope1024Cca>>(NEWHOPE_1024),
     one_use::<X25519Hybrid<NewHope1024Cpa>>(NEWHOPE_1024),
+    one_use::<FrodoRecommended>(bits(142, 129)),
+    one_use::<FrodoParanoid>(bits(169, 153)),
+    one_use::<FrodoChallenge>(bits(77, 70).research()),
+    one_use::<FrodoClassical>(bits(128, 116).research()),
+    one_use::<JarJar>(JARJAR),
+    unlimited::<JarJarFo>(JARJAR),
+    unlimited::<NewHopeUsenixFo>(NEWHOPE_USENIX.research()),
+    one_use::<Bcns>(bits(86, 78).research()),
+    one_use::<Bcns91>(bits(45, 41).research()),
+    one_use::<Bcns180>(bits(112, 101).research()),
+    one_use::<Dxl76>(bits(35, 32).research()),
+    one_use::<Dxl150>(bits(90, 82).research()),
+    one_use::<Lpr100>(bits(52, 47).research()),
+    one_use::<Lpr192>(bits(121, 109).research()),
+    one_use::<Singh256>(bits(49, 45).research()),
+    one_use::<Singh512>(bits(114, 103).research()),
+    one_use::<Singh1024>(bits(247, 224).research()),
+];
+
+pub static SIGNATURES: &[SignatureEntry] = &[
+    signature::<BlissI>(BLISS_I_AND_II),
+    signature::<BlissII>(BLISS_I_AND_II),
+    signature::<BlissIII>(BLISS_III),
+    signature::<BlissIV>(BLISS_IV),
+    signature::<BlissBI>(BLISS_I_AND_II),
+    signature::<BlissBII>(BLISS_I_AND_II),
+    signature::<BlissBIII>(BLISS_III),
+    signature::<BlissBIV>(BLISS_IV),
 ];
 
 /// The first is the default.
 pub static SUITES: &[SuiteEntry] = &[
-    confirming::<suites::FsxyX25519FrodoKem976Aes>(FRODO_976),
-    confirming::<suites::FsxyX25519NewHope1024>(NEWHOPE_1024),
+    confirming::<FsxyX25519FrodoKem976Aes>(FRODO_976),
+    confirming::<FsxyX25519NewHope1024>(NEWHOPE_1024),
+    confirming::<PeikertX25519NewHope1024MlDsa65>(bits(182, 165)),
+    confirming::<Fsxy106>(JARJAR),
+    confirming::<Fsxy229>(NEWHOPE_USENIX.research()),
+    confirming::<Peikert106>(BLISS_I_AND_II.research()),
+    confirming::<Peikert192>(BLISS_IV),
+    one_pass::<OnePassZzdsd81>(bits(38, 34).broken(KEY_RECOVERY)),
+    one_pass::<OnePassZzdsd160>(bits(98, 89).broken(KEY_RECOVERY)),
+    confirming::<TwoPassZzdsd100>(bits(52, 47).research()),
+    confirming::<TwoPassZzdsd210>(bits(116, 105).research()),
 ];
-
-/// The core-SVP estimate in bits.
-#[derive(Clone, Copy)]
-pub struct Security {
-    pub classical: u16,
-    pub quantum: u16,
-}
-
-const fn bits(classical: u16, quantum: u16) -> Security {
-    Security { classical, quantum }
-}
-
-impl Security {
-    pub fn warn_if_low(self, name: &str) {
-        if self.classical < 128 {
-            let bits = self.classical;
-            // A warning that cannot be shown is no reason to stop.
-            let _ = writeln!(
-                io::stderr(),
-                "warning: {name} is estimated at {bits} bits of security, below 128"
-            );
-        }
-    }
-}
 
 pub struct KemEntry {
     pub name: &'static str,
@@ -116,11 +146,29 @@ const fn unlimited<K: StaticKem>(security: Security) -> KemEntry {
     }
 }
 
+pub struct SignatureEntry {
+    pub name: &'static str,
+    pub security: Security,
+    pub public_key_size: usize,
+    pub max_signature_size: usize,
+    pub speed: fn() -> Result<Timings>,
+}
+
+const fn signature<P: ParameterSet>(security: Security) -> SignatureEntry {
+    SignatureEntry {
+        name: P::NAME,
+        security,
+        public_key_size: P::PUBLIC_KEY_SIZE,
+        max_signature_size: P::MAX_SIGNATURE_SIZE,
+        speed: speed::signature::<P>,
+    }
+}
+
 pub struct SuiteEntry {
     pub name: &'static str,
     pub security: Security,
     pub public_key_size: usize,
-    pub message_sizes: [usize; 3],
+    pub message_sizes: &'static [RangeInclusive<usize>],
     pub demo: fn(&mut dyn Write) -> Result<()>,
     pub speed: fn() -> Result<Timings>,
 }
@@ -130,13 +178,20 @@ const fn confirming<S: ConfirmingSuite>(security: Security) -> SuiteEntry {
         name: S::NAME,
         security,
         public_key_size: PublicIdentity::<S>::SIZE,
-        message_sizes: [
-            *S::MESSAGE_SIZES[0].end(),
-            *S::MESSAGE_SIZES[1].end(),
-            *S::MESSAGE_SIZES[2].end(),
-        ],
-        demo: demo::run::<S>,
+        message_sizes: const { &S::MESSAGE_SIZES },
+        demo: demo::confirming::<S>,
         speed: speed::handshake::<S>,
+    }
+}
+
+const fn one_pass<S: OnePassSuite>(security: Security) -> SuiteEntry {
+    SuiteEntry {
+        name: S::NAME,
+        security,
+        public_key_size: PublicIdentity::<S>::SIZE,
+        message_sizes: const { &[S::MESSAGE_SIZE..=S::MESSAGE_SIZE] },
+        demo: demo::one_pass::<S>,
+        speed: speed::one_pass::<S>,
     }
 }
 
@@ -164,11 +219,15 @@ pub type Timed = (&'static str, Security, fn() -> Result<Timings>);
 /// Whatever has `text` in its name.
 pub fn matching(text: &str) -> Vec<Timed> {
     let kems = KEMS.iter().map(|kem| (kem.name, kem.security, kem.speed));
+    let signatures = SIGNATURES
+        .iter()
+        .map(|set| (set.name, set.security, set.speed));
     let suites = SUITES
         .iter()
         .map(|suite| (suite.name, suite.security, suite.speed));
     let text = text.to_ascii_lowercase();
-    kems.chain(suites)
+    kems.chain(signatures)
+        .chain(suites)
         .filter(|(name, ..)| name.to_ascii_lowercase().contains(&text))
         .collect()
 }

@@ -5,7 +5,10 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use latkex_ake::research::one_pass::{self, OnePassSuite};
 use latkex_ake::{ConfirmingSuite, Identity, Initiator, Responder};
+use latkex_bliss::signature::{RandomizedSigner, Verifier};
+use latkex_bliss::{ParameterSet, Signature, SigningKey};
 use latkex_core::{Backend, CcaKem, EphemeralSecret, Kem, PublicKey, SecretKey, hazmat};
 use serde_json::json;
 
@@ -29,12 +32,12 @@ pub fn run(filter: &str, json: bool, out: &mut dyn Write) -> Result<()> {
     if !json {
         writeln!(
             out,
-            "{:30}{:17}{:>10}  backend",
+            "{:38}{:17}{:>10}  backend",
             "scheme", "operation", "µs"
         )?;
     }
     for (scheme, security, measure) in schemes::matching(filter) {
-        security.warn_if_low(scheme);
+        security.warn(scheme);
         for (op, time) in measure()? {
             if json {
                 let ns = time.as_nanos();
@@ -43,7 +46,7 @@ pub fn run(filter: &str, json: bool, out: &mut dyn Write) -> Result<()> {
             } else {
                 writeln!(
                     out,
-                    "{scheme:30}{op:17}{:10.1}  {backend}",
+                    "{scheme:38}{op:17}{:10.1}  {backend}",
                     time.as_secs_f64() * 1e6
                 )?;
             }
@@ -94,11 +97,48 @@ pub fn reusable_kem<K: CcaKem>() -> Result<Timings> {
     Ok(timings)
 }
 
+/// With parsed keys, and from and to a signature's bytes.
+pub fn signature<P: ParameterSet>() -> Result<Timings> {
+    let (rng, message) = (&mut rand::rng(), &[0; 32]);
+    let key = SigningKey::<P>::generate(rng);
+    // The decoder's branches would learn a single signature by heart.
+    let signatures = [(); 64].map(|()| key.sign_with_rng(rng, message));
+    let mut signatures = signatures.iter().map(Signature::as_bytes).cycle();
+    let verify = || {
+        let signature = Signature::from_bytes(signatures.next().unwrap_or_default())?;
+        Ok(key.as_ref().verify(message, &signature)?)
+    };
+    Ok(vec![
+        ("keygen", mean(|| Ok(SigningKey::<P>::generate(rng)))?),
+        (
+            "sign",
+            mean(|| Ok(key.sign_with_rng(rng, black_box(message))))?,
+        ),
+        ("verify", time(verify)?),
+    ])
+}
+
+pub fn one_pass<S: OnePassSuite>() -> Result<Timings> {
+    let rng = &mut rand::rng();
+    let (alice, bob) = (Identity::<S>::generate(rng), Identity::generate(rng));
+    let (_, message) = one_pass::send(&alice, bob.public(), b"", rng)?;
+    Ok(vec![
+        (
+            "initiator",
+            mean(|| Ok(one_pass::send(&alice, bob.public(), b"", rng)?))?,
+        ),
+        (
+            "responder",
+            time(|| Ok(one_pass::receive(&bob, alice.public(), b"", &message, rng)?))?,
+        ),
+    ])
+}
+
 /// Each party's two steps, with identities that are loaded but not prepared.
 pub fn handshake<S: ConfirmingSuite>() -> Result<Timings> {
     let rng = &mut rand::rng();
     let (alice, bob) = (Identity::<S>::generate(rng), Identity::generate(rng));
-    let [initiator, responder] = medians(|| {
+    let [initiator, responder] = medians(&mut || {
         let mut times = [Duration::ZERO; 2];
         let (initiator, first) = add_time(&mut times[0], || {
             Initiator::start(&alice, bob.public(), b"", rng)
@@ -121,27 +161,38 @@ pub fn add_time<T>(total: &mut Duration, step: impl FnOnce() -> T) -> T {
     result
 }
 
+/// The median of short batches.
 fn time<T>(mut operation: impl FnMut() -> Result<T>) -> Result<Duration> {
-    let [median] = medians(|| {
-        let (start, mut calls) = (Instant::now(), 0);
-        loop {
-            // Four calls to each reading of the clock.
-            for _ in 0..4 {
-                black_box(operation()?);
-            }
-            calls += 4;
-            let elapsed = start.elapsed();
-            if elapsed >= TIME_PER_BATCH {
-                return Ok([elapsed / calls]);
-            }
+    let call = &mut || operation().map(|result| drop(black_box(result)));
+    Ok(medians(&mut || Ok([batch(TIME_PER_BATCH, call)?]))?[0])
+}
+
+/// For operations that take a random number of attempts.
+fn mean<T>(mut operation: impl FnMut() -> Result<T>) -> Result<Duration> {
+    batch(TIME_PER_OPERATION, &mut || {
+        operation().map(|result| drop(black_box(result)))
+    })
+}
+
+/// The mean of as many calls as fill `length`.
+fn batch(length: Duration, call: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
+    let (start, mut calls) = (Instant::now(), 0);
+    loop {
+        // Four calls to each reading of the clock.
+        for _ in 0..4 {
+            call()?;
         }
-    })?;
-    Ok(median)
+        calls += 4;
+        let elapsed = start.elapsed();
+        if elapsed >= length {
+            return Ok(elapsed / calls);
+        }
+    }
 }
 
 /// The median of each of the `N` times that `sample` gives.
 fn medians<const N: usize>(
-    mut sample: impl FnMut() -> Result<[Duration; N]>,
+    sample: &mut dyn FnMut() -> Result<[Duration; N]>,
 ) -> Result<[Duration; N]> {
     let (start, mut samples) = (Instant::now(), Vec::new());
     while samples.len() < 3 || start.elapsed() < TIME_PER_OPERATION * N as u32 {

@@ -77,7 +77,7 @@ fn the_demo_takes_any_suite_and_backend_in_any_case() {
 #[test]
 fn the_list_has_the_specifications_sizes() {
     let (entries, text) = (listed(), run("list"));
-    assert_eq!(entries.len(), 24);
+    assert_eq!(entries.len(), 58);
     assert!(
         entries
             .iter()
@@ -124,7 +124,7 @@ fn speed_reports_each_operation_as_a_line_of_json() {
         );
         reported.push(line["op"].as_str().unwrap().to_owned());
     }
-    let expected = "keygen encaps decaps encaps-prepared decaps-prepared keygen encaps decaps initiator responder";
+    let expected = "keygen encaps decaps encaps-prepared decaps-prepared keygen encaps decaps initiator responder initiator responder";
     assert_eq!(reported.join(" "), expected);
 }
 
@@ -143,8 +143,8 @@ fn kat_takes_a_count_and_entropy() {
     assert_ne!(with(&[7; 48]), default);
 }
 
-/// Two programs talk, and `carry` rewrites the lines between them.
-fn exchange(scheme: &str, carry: impl Fn(&str) -> String) {
+/// Two programs talk, and `carry` rewrites the lines between them. Returns the warnings.
+fn exchange(scheme: &str, carry: impl Fn(&str) -> String) -> String {
     let mut initiator = spawn(&format!("exchange {scheme} --role initiator"));
     let mut initiator_lines = BufReader::new(initiator.stdout.take().unwrap()).lines();
     let first = initiator_lines.next().unwrap().unwrap();
@@ -164,16 +164,55 @@ fn exchange(scheme: &str, carry: impl Fn(&str) -> String) {
         initiator_lines.map(Result::unwrap).collect::<Vec<_>>(),
         [key]
     );
-    assert_eq!(
-        responder.err.contains("below 128"),
-        scheme.starts_with("NewHope512")
-    );
+    responder.err
+}
+
+fn assert_warns_as_listed(entry: &Value, warnings: &str) {
+    let expected = [
+        entry["security"]["classical"].as_u64().unwrap() < 128,
+        entry["research"] == true,
+        entry["attack"].is_string(),
+    ];
+    let found = ["below 128", "research set", "broken"].map(|word| warnings.contains(word));
+    assert_eq!(found, expected, "{entry}");
+}
+
+#[test]
+fn the_demo_runs_every_suite() {
+    for entry in listed().iter().filter(|entry| entry["kind"] == "suite") {
+        let name = entry["name"].as_str().unwrap();
+        let ended = end(spawn(&format!("demo --suite {name}")), "");
+        assert!(ended.out.contains("the same 256-bit key"), "{}", ended.err);
+        assert_warns_as_listed(entry, &ended.err);
+        let one_pass = name.starts_with("1-");
+        assert_eq!(
+            ended.err.contains("recovers the receiver's static key"),
+            one_pass
+        );
+        assert_eq!(ended.out.contains("authenticated"), !one_pass);
+    }
+}
+
+#[test]
+fn speed_times_signatures_and_one_pass_suites() {
+    for (name, expected) in [
+        ("BLISS-B-III", "keygen sign verify"),
+        ("1-ZZDSD-81", "initiator responder"),
+    ] {
+        let out = run(&format!("speed {name}"));
+        let operations = out
+            .lines()
+            .skip(1)
+            .filter_map(|line| line.split_whitespace().nth(1));
+        assert_eq!(Vec::from_iter(operations).join(" "), expected);
+    }
 }
 
 #[test]
 fn every_kem_exchanges_a_key() {
     for entry in listed().iter().filter(|entry| entry["kind"] == "kem") {
-        exchange(entry["name"].as_str().unwrap(), |line| format!("{line}\n"));
+        let warnings = exchange(entry["name"].as_str().unwrap(), |line| format!("{line}\n"));
+        assert_warns_as_listed(entry, &warnings);
     }
 }
 

@@ -28,3 +28,11 @@ suite! {
     /// FSXY on NewHope-USENIX, with the security of [`NewHopeUsenixFo`].
     Fsxy229, "FSXY-229", Fsxy<NewHopeUsenixFo, NewHopeUsenix>
 }
+
+#[cfg(feature = "bliss")]
+suite! {
+    /// Peikert's protocol on JarJar and BLISS-B-I.
+    ///
+    /// Core-SVP estimate, set by BLISS: **79 bits** classical, 72 quantum.
+    Peikert106, "Peikert-106", crate::Peikert<latkex_bliss::BlissBI, JarJar>
+}

@@ -84,7 +84,9 @@ fn check_reusable<K: CcaKem>() {
         K::SECRET_KEY_SIZE - 40,
     ] {
         let mut damaged = secret.as_bytes().to_vec();
-        damaged[at] ^= 2;
+        // Clearing a bit cannot take a coefficient out of range, which would be another error.
+        let byte = damaged[at..].iter_mut().find(|byte| **byte != 0).unwrap();
+        *byte &= *byte - 1;
         let inconsistent = Error::InconsistentSecretKey { scheme: K::NAME };
         assert_eq!(
             SecretKey::<K>::from_bytes(&damaged).err(),

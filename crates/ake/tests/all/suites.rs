@@ -45,6 +45,17 @@ battery!(peikert_ml_dsa: PeikertX25519NewHope1024MlDsa65, [
     PROOF,
 ]);
 
+battery!(peikert_106: Peikert106, [
+    &[SHORT, Ring(896), SHORT],
+    &[Opaque(896), Opaque(128), SHORT, SHORT, Signature],
+    PROOF,
+]);
+battery!(peikert_192: Peikert192, [
+    &[SHORT, Ring(1792), SHORT],
+    &[Opaque(1792), Opaque(256), SHORT, SHORT, Signature],
+    PROOF,
+]);
+
 /// The bits in all messages but the first one's header, at the least and the most.
 fn bits<S: ConfirmingSuite>() -> RangeInclusive<usize> {
     let total = |end: fn(&RangeInclusive<usize>) -> &usize| {
@@ -59,6 +70,23 @@ fn fsxy_sends_what_bindels_table_9_counts() {
     let framing = 4 * 256;
     assert_eq!(bits::<Fsxy106>(), 32768 + framing..=32768 + framing);
     assert_eq!(bits::<Fsxy229>(), 64512 + framing..=64512 + framing);
+}
+
+#[test]
+fn peikert_sends_what_bindels_table_9_counts() {
+    /// The table's total has two signatures of the size that the BLISS paper gives.
+    fn check<S: ConfirmingSuite, G: SignatureScheme>(total: usize, both_signatures: usize) {
+        // sid, the seed of a, and two fingerprints.
+        let fixed = total - both_signatures + 4 * 256;
+        let (least, most) = G::SIGNATURE_SIZES.into_inner();
+        assert_eq!(bits::<S>(), fixed + 16 * least..=fixed + 16 * most);
+
+        let sent = parties::of::<S>().run(HONEST).messages.concat().len();
+        let signatures = 8 * (sent - 2 - S::NAME.len()) - fixed;
+        assert!(signatures.abs_diff(both_signatures) < both_signatures / 40);
+    }
+    check::<Peikert106, latkex_bliss::BlissBI>(27341, 11469);
+    check::<Peikert192, latkex_bliss::BlissBIV>(44544, 13312);
 }
 
 #[test]

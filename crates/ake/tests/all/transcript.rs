@@ -2,6 +2,7 @@
 //! must give the same bytes; and pinned digests keep later releases to them.
 
 use frodo_kem::Algorithm::{self, EphemeralFrodoKem976Aes, FrodoKem976Aes};
+use latkex_ake::research::*;
 use latkex_ake::suites::*;
 use latkex_ake::{ConfirmingSuite, Identity, Initiator, MlDsa65, Peikert, Responder, X25519Hybrid};
 use latkex_lwe_frodo::EFrodoKem976Aes;
@@ -226,4 +227,9 @@ fn transcripts_do_not_change() {
     check_pinned::<FsxyX25519NewHope1024>(
         "c800ea52ecde1303002e834dcca8287d861e0a9cc1083257ea6549ea2d86e94a",
     );
+    check_pinned::<PeikertX25519NewHope1024MlDsa65>("PINPeikertX25519NewHope1024MlDsa65");
+    check_pinned::<Peikert106>("PINPeikert106");
+    check_pinned::<Peikert192>("PINPeikert192");
+    check_pinned::<Fsxy106>("PINFsxy106");
+    check_pinned::<Fsxy229>("PINFsxy229");
 }
