@@ -10,11 +10,12 @@ use crate::framing::exactly;
 /// ML-DSA-65 (FIPS 204), from the `ml-dsa` crate, with an empty context. A secret key is stored as
 /// its seed.
 ///
-/// That crate works on the stack: give a thread that loads a secret key or signs 512 KiB.
+/// That crate works on the stack: give a thread that uses it 512 KiB.
 #[derive(Debug)]
 pub enum MlDsa65 {}
 
-/// Runs an operation of `ml-dsa` on secrets, and overwrites the stack that it used.
+/// Runs an operation of `ml-dsa`, and overwrites the stack that it used. Even one on public data
+/// may spill registers that still hold the handshake's secrets.
 fn wiping_deeply<T>(operation: impl FnOnce() -> T) -> T {
     let result = latkex_core::secret::wipe_stack_after(0, operation);
     zeroize::zeroize_stack::<{ 384 << 10 }>();
@@ -47,7 +48,9 @@ impl SignatureScheme for MlDsa65 {
 
     fn read_public(public: &[u8]) -> Option<Self::VerifyingKey> {
         let bytes = public.try_into().ok()?;
-        Some(Opaque(ml_dsa::VerifyingKey::decode(bytes)))
+        Some(wiping_deeply(|| {
+            Opaque(ml_dsa::VerifyingKey::decode(bytes))
+        }))
     }
 
     fn sign<R: CryptoRng + ?Sized>(key: &Self::SigningKey, message: &[u8], rng: &mut R) -> Vec<u8> {
@@ -59,7 +62,9 @@ impl SignatureScheme for MlDsa65 {
     }
 
     fn verify(key: &Self::VerifyingKey, message: &[u8], signature: &[u8]) -> bool {
-        Signature::try_from(signature)
-            .is_ok_and(|signature| key.0.verify_with_context(message, &[], &signature))
+        wiping_deeply(|| {
+            Signature::try_from(signature)
+                .is_ok_and(|signature| key.0.verify_with_context(message, &[], &signature))
+        })
     }
 }
