@@ -5,13 +5,26 @@ use core::ops::BitXor;
 use super::permutation::WORDS;
 use crate::unroll;
 
-/// A register seen as 64-bit lanes. Where the instruction set has three-input logic or a
-/// rotation, the compiler forms it from these operations.
+/// A register seen as 64-bit lanes. Where the instruction set has a rotation, the compiler forms it
+/// from these operations.
 pub(crate) trait KeccakLanes: Copy + BitXor<Output = Self> {
     /// `!self & other`.
     fn and_not(self, other: Self) -> Self;
     fn rotate_64(self, count: u32) -> Self;
     fn xor_64(self, constant: u64) -> Self;
+
+    /// Whether the state fits in registers and [`xor_3`](Self::xor_3) is one instruction.
+    const TERNARY: bool = false;
+
+    #[inline(always)]
+    fn xor_3(self, b: Self, c: Self) -> Self {
+        self ^ b ^ c
+    }
+
+    #[inline(always)]
+    fn chi(self, b: Self, c: Self) -> Self {
+        self ^ b.and_not(c)
+    }
 }
 
 /// ρ's offsets, by FIPS 202 Algorithm 2.
@@ -51,11 +64,20 @@ fn round<L: KeccakLanes>(from: &[L; WORDS], to: &mut [L; WORDS], constant: u64) 
     // θ
     let mut parity = [from[0]; 5];
     unroll!(for x in [0, 1, 2, 3, 4] {
-        parity[x] = from[x] ^ from[x + 5] ^ from[x + 10] ^ from[x + 15] ^ from[x + 20];
+        parity[x] = from[x]
+            .xor_3(from[x + 5], from[x + 10])
+            .xor_3(from[x + 15], from[x + 20]);
     });
-    let mut effect = parity;
+    // With three inputs, adding both parities to each word at once saves five instructions.
+    let (mut effect, mut mixed) = (parity, *from);
     unroll!(for x in [0, 1, 2, 3, 4] {
-        effect[x] = parity[(x + 4) % 5] ^ parity[(x + 1) % 5].rotate_64(1);
+        let (left, right) = (parity[(x + 4) % 5], parity[(x + 1) % 5].rotate_64(1));
+        effect[x] = left ^ right;
+        if L::TERNARY {
+            unroll!(for y in [0, 5, 10, 15, 20] {
+                mixed[x + y] = from[x + y].xor_3(left, right);
+            });
+        }
     });
     unroll!(for y in [0, 1, 2, 3, 4] {
         // ρ and π
@@ -63,11 +85,16 @@ fn round<L: KeccakLanes>(from: &[L; WORDS], to: &mut [L; WORDS], constant: u64) 
         unroll!(for x in [0, 1, 2, 3, 4] {
             let column = (x + 3 * y) % 5;
             let source = column + 5 * x;
-            plane[x] = (from[source] ^ effect[column]).rotate_64(ROTATIONS[source]);
+            let word = if L::TERNARY {
+                mixed[source]
+            } else {
+                from[source] ^ effect[column]
+            };
+            plane[x] = word.rotate_64(ROTATIONS[source]);
         });
         // χ
         unroll!(for x in [0, 1, 2, 3, 4] {
-            to[x + 5 * y] = plane[x] ^ plane[(x + 1) % 5].and_not(plane[(x + 2) % 5]);
+            to[x + 5 * y] = plane[x].chi(plane[(x + 1) % 5], plane[(x + 2) % 5]);
         });
     });
     // ι

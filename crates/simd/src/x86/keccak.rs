@@ -29,7 +29,7 @@ impl KeccakLanes for u64 {
 }
 
 macro_rules! keccak_lanes {
-    ($type:ty: $and_not:ident, $or:ident, $left:ident, $right:ident, $splat:ident) => {
+    ($type:ty: $and_not:ident, $or:ident, $left:ident, $right:ident, $splat:ident $(, $ternary:ident)?) => {
         impl KeccakLanes for $type {
             #[inline(always)]
             fn and_not(self, other: Self) -> Self {
@@ -48,6 +48,20 @@ macro_rules! keccak_lanes {
             fn xor_64(self, constant: u64) -> Self {
                 self ^ Self(on_registers!($splat(constant as i64)))
             }
+
+            $(
+                const TERNARY: bool = true;
+
+                #[inline(always)]
+                fn xor_3(self, b: Self, c: Self) -> Self {
+                    Self(on_registers!($ternary::<0x96>(self.0, b.0, c.0)))
+                }
+
+                #[inline(always)]
+                fn chi(self, b: Self, c: Self) -> Self {
+                    Self(on_registers!($ternary::<0xd2>(self.0, b.0, c.0)))
+                }
+            )?
         }
     };
 }
@@ -57,14 +71,14 @@ keccak_lanes!(Ymm:
     _mm256_andnot_si256, _mm256_or_si256, _mm256_sll_epi64, _mm256_srl_epi64, _mm256_set1_epi64x);
 
 #[inline(always)]
-fn permute_two_in_xmm(first: &mut State, second: &mut State) {
-    let mut both = [Xmm(cast([0_u64; 2])); WORDS];
+fn permute_two_in<L: KeccakLanes + From<Xmm> + Into<Xmm>>(first: &mut State, second: &mut State) {
+    let mut both = [L::from(Xmm(cast([0_u64; 2]))); WORDS];
     for (i, register) in both.iter_mut().enumerate() {
-        *register = Xmm(cast([first[i], second[i]]));
+        *register = Xmm(cast([first[i], second[i]])).into();
     }
     permute(&mut both);
     for (i, register) in both.iter().enumerate() {
-        [first[i], second[i]] = cast(register.0);
+        [first[i], second[i]] = cast((*register).into().0);
     }
 }
 
@@ -86,7 +100,7 @@ impl Permutations for Avx2 {
 
     #[inline(always)]
     fn permute_two(self, first: &mut State, second: &mut State) {
-        permute_two_in_xmm(first, second);
+        permute_two_in::<Xmm>(first, second);
     }
 
     #[inline(never)]
@@ -103,27 +117,56 @@ mod wide {
     use super::*;
     use crate::x86::avx512::{Avx512, Zmm};
 
-    keccak_lanes!(Zmm:
-        _mm512_andnot_si512, _mm512_or_si512, _mm512_sll_epi64, _mm512_srl_epi64, _mm512_set1_epi64);
+    /// A 128-bit register with AVX-512's instructions. Only [`Avx512`]'s methods make one.
+    #[derive(Clone, Copy)]
+    struct Narrow(__m128i);
+
+    crate::vector::operators! { [] Narrow:
+        BitXor::bitxor(a, b) => (Xmm(a.0) ^ Xmm(b.0)).into();
+    }
+
+    impl From<Xmm> for Narrow {
+        #[inline(always)]
+        fn from(register: Xmm) -> Self {
+            Self(register.0)
+        }
+    }
+
+    impl From<Narrow> for Xmm {
+        #[inline(always)]
+        fn from(register: Narrow) -> Self {
+            Self(register.0)
+        }
+    }
+
+    keccak_lanes!(Narrow: _mm_andnot_si128, _mm_or_si128, _mm_sll_epi64, _mm_srl_epi64,
+        _mm_set1_epi64x, _mm_ternarylogic_epi64);
+    keccak_lanes!(Zmm: _mm512_andnot_si512, _mm512_or_si512, _mm512_sll_epi64, _mm512_srl_epi64,
+        _mm512_set1_epi64, _mm512_ternarylogic_epi64);
 
     impl Permutations for Avx512 {
         /// With 32 registers and three-input logic, a vector lane needs half the instructions of
         /// the scalar code.
         #[inline(always)]
         fn permute(self, state: &mut State) {
-            permute_two_in_xmm(state, &mut [0; WORDS]);
+            permute_two_in::<Narrow>(state, &mut [0; WORDS]);
         }
 
         #[inline(always)]
         fn permute_two(self, first: &mut State, second: &mut State) {
-            permute_two_in_xmm(first, second);
+            permute_two_in::<Narrow>(first, second);
         }
 
         #[inline(never)]
         fn permute_lanes(self, states: &mut [Zmm; WORDS]) {
             self.vectorize(
                 #[inline(always)]
-                || permute(states),
+                || {
+                    // A copy, which the compiler need not keep up to date in memory.
+                    let mut registers = *states;
+                    permute(&mut registers);
+                    *states = registers;
+                },
             );
         }
     }
