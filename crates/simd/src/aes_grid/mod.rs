@@ -8,7 +8,7 @@ use alloc::boxed::Box;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 #[cfg(with_avx2)]
-use crate::x86::{Unit, aes_products};
+use crate::x86::with_fused;
 use crate::{LINE, Tile};
 
 #[cfg(any(with_sse2, with_neon))]
@@ -63,9 +63,8 @@ impl AesGrid {
     #[must_use]
     pub fn try_mul_transposed(&self, right: &[Tile], product: &mut [[i16; Tile::ROWS]]) -> bool {
         #[cfg(with_avx2)]
-        if let (Cipher::Hardware(grid), Some(Unit::Ymm(unit))) = (&self.0, Unit::active()) {
-            aes_products::mul_transposed(unit, grid, right, product);
-            return true;
+        if let Cipher::Hardware(grid) = &self.0 {
+            return with_fused!(grid, |fused| fused.mul_transposed(right, product));
         }
         false
     }
@@ -74,9 +73,8 @@ impl AesGrid {
     #[must_use]
     pub fn try_left_mul(&self, rows: usize, left: &[Tile], product: &mut [Tile]) -> bool {
         #[cfg(with_avx2)]
-        if let (Cipher::Hardware(grid), Some(Unit::Ymm(unit))) = (&self.0, Unit::active()) {
-            aes_products::left_mul(unit, grid, rows, left, product);
-            return true;
+        if let Cipher::Hardware(grid) = &self.0 {
+            return with_fused!(grid, |fused| fused.left_mul(rows, left, product));
         }
         false
     }

@@ -46,7 +46,9 @@ macro_rules! token {
 
 mod aes;
 #[cfg(with_avx2)]
-pub(crate) mod aes_products;
+mod aes_fusing;
+#[cfg(with_avx2)]
+mod aes_products;
 #[cfg(with_avx2)]
 mod avx2;
 #[cfg(with_avx512)]
@@ -58,6 +60,12 @@ mod keccak_sliced;
 mod sse2;
 
 pub(crate) use aes::{Unit, with_aes_unit};
+#[cfg(with_avx512)]
+pub(crate) use aes_fusing::quarters::Quartered;
+#[cfg(with_avx2)]
+pub(crate) use aes_fusing::with_fused;
+#[cfg(with_avx2)]
+pub(crate) use aes_products::Fused;
 #[cfg(with_avx2)]
 pub use avx2::Avx2;
 #[cfg(with_avx512)]
