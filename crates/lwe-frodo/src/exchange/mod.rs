@@ -11,7 +11,7 @@ pub mod sets;
 mod tests;
 pub mod variant;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{cast_slice, cast_slice_mut, try_cast_slice};
 use latkex_core::matrix::{AesMatrix, Matrix, Panel, STRIP_ROWS, StoredMatrix};
 use latkex_core::pack::Packing;
 use latkex_core::sample;
@@ -51,15 +51,16 @@ impl Exchange {
         secret: &mut [u8],
     ) {
         let (n, entries) = (self.level.n, self.level.n * self.n_bar);
-        let s_transposed = &self.noise(entries, random)[..entries];
-        secret.copy_from_slice(cast_slice(s_transposed));
+        // One buffer holds S, then E and B: each further one would have to be cleared twice.
+        let mut words = self.noise(entries, random);
+        secret.copy_from_slice(cast_slice(&words[..entries]));
+        let s_transposed = row_panels(&words[..entries], n);
 
-        let mut b = self.noise(entries, random);
+        self.fill_with_noise(&mut words, random);
         self.with_a(public, a, self.n_bar, &mut |a| {
-            let s_transposed = row_panels(s_transposed, n);
-            add_right_product(a, &s_transposed, self.n_bar, &mut b[..entries]);
+            add_right_product(a, &s_transposed, self.n_bar, &mut words[..entries]);
         });
-        self.send(&mut b, &mut public[SEED_A_SIZE..]);
+        self.send(&mut words, &mut public[SEED_A_SIZE..]);
     }
 
     /// Bob's part: the reply is Pack(S'·A + E') and the hints of V = S'·B + E''.
@@ -73,13 +74,14 @@ impl Exchange {
     ) {
         let (n, entries) = (self.level.n, self.level.n * self.m_bar);
         let (packed, packed_hints) = reply.split_at_mut(self.sent.size(entries));
-        let s_prime = row_panels(&self.noise(entries, random)[..entries], n);
+        let mut words = self.noise(entries, random);
+        let s_prime = row_panels(&words[..entries], n);
 
-        let mut b_prime = self.noise(entries, random);
+        self.fill_with_noise(&mut words, random);
         self.with_a(public, a, self.m_bar, &mut |a| {
-            add_left_product(&s_prime, a, &mut b_prime[..entries]);
+            add_left_product(&s_prime, a, &mut words[..entries]);
         });
-        self.send(&mut b_prime, packed);
+        self.send(&mut words, packed);
 
         let mut v = self.noise(self.key_entries(), random);
         let mut b = self.receive(&public[SEED_A_SIZE..], n * self.n_bar);
@@ -100,9 +102,15 @@ impl Exchange {
     fn finish(&self, secret: &[u8], reply: &[u8], key: &mut [u8]) {
         let (n, entries) = (self.level.n, self.level.n * self.m_bar);
         let (packed, packed_hints) = reply.split_at(self.sent.size(entries));
-        let mut words = SecretBuffer::<i16>::zeroed(n * self.n_bar);
-        cast_slice_mut(&mut words).copy_from_slice(secret);
-        let s_transposed = row_panels(&words, n);
+        let s_transposed = match try_cast_slice(secret) {
+            Ok(words) => row_panels(words, n),
+            // A key may start at an odd address, as part of a larger one.
+            Err(_) => {
+                let mut words = SecretBuffer::<i16>::zeroed(n * self.n_bar);
+                cast_slice_mut(&mut words).copy_from_slice(secret);
+                row_panels(&words, n)
+            }
+        };
         let b_prime = row_panels(&self.receive(packed, entries)[..entries], n);
 
         let mut w = zeros(self.key_entries());
@@ -125,9 +133,13 @@ impl Exchange {
 
     fn noise(&self, count: usize, random: Random) -> Words {
         let mut words = zeros(count);
-        random(&mut words);
-        sample::from_table(self.level.thresholds, &mut words);
+        self.fill_with_noise(&mut words, random);
         words
+    }
+
+    fn fill_with_noise(&self, words: &mut [i16], random: Random) {
+        random(words);
+        sample::from_table(self.level.thresholds, words);
     }
 
     /// A, from the seed with which `public` starts.

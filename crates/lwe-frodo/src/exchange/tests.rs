@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
-use latkex_testkit::{assert_on_each_backend, unhex, vector_file};
+use latkex_testkit::{assert_on_each_backend, shake256, unhex, vector_file};
 use serde_json::Value;
 
 use super::params::{CHALLENGE, CLASSICAL, Level, PARANOID, RECOMMENDED};
@@ -43,6 +43,22 @@ fn every_random_word_gives_the_sample_that_the_authors_table_does() {
             exchange.noise(1 << 16, &mut all_words).to_vec()
         });
     }
+}
+
+#[test]
+fn a_secret_key_may_lie_at_any_address() {
+    let exchange = Exchange::new(&CHALLENGE, 8, 8, 0);
+    let (size, reply) = (
+        exchange.secret_key_size(),
+        shake256(&[b"reply"], exchange.reply_size()),
+    );
+    let [first, second] = [0, 1].map(|offset| {
+        let (mut memory, mut key) = (vec![0; size + 1], [0; 8]);
+        memory[offset..][..size].copy_from_slice(&shake256(&[b"secret"], size));
+        exchange.finish(&memory[offset..][..size], &reply, &mut key);
+        key
+    });
+    assert_eq!(first, second);
 }
 
 fn bytes(field: &Value) -> Vec<u8> {

@@ -45,10 +45,10 @@ use super::sets::{FrodoSet, Sealed};
 ///
 /// | `DROPPED_BITS` | bytes saved | Frodo-Recommended fails | Frodo-Paranoid fails |
 /// |---|---|---|---|
-/// | 0 | | 2^-40.9 | 2^-35.8 |
-/// | 1 | 7% | X | X |
-/// | 2 | 13% | X | X |
-/// | 3 | 20% | X | X |
+/// | 0 | 0% | 2^-40.9 | 2^-35.8 |
+/// | 1 | 7% | 2^-32.6 | 2^-28.5 |
+/// | 2 | 13% | 2^-20.3 | 2^-17.6 |
+/// | 3 | 20% | 2^-7.6 | 2^-6.4 |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FrodoVariant<
     S: FrodoSet,
