@@ -4,6 +4,7 @@ mod battery;
 mod channel;
 mod fo;
 mod kems;
+mod papers_kems;
 mod parties;
 mod suites;
 mod transcript;

@@ -1,8 +1,10 @@
 //! Which groups there are, and which lists of them are refused.
 
+use latkex_lwe_frodo::FrodoRecommended;
 use latkex_ring_lwe::NewHope512Cca;
+use latkex_ring_lwe::research::*;
 use latkex_tls::groups::{self, ALL, P384_EFRODOKEM_976_AES};
-use latkex_tls::{Error, Group, client, server};
+use latkex_tls::{Curve, Error, Group, client, server};
 use rustls::crypto::CryptoProvider;
 use rustls::crypto::ring::{default_provider, kx_group::X25519};
 use rustls::version::TLS12;
@@ -41,6 +43,28 @@ fn every_group_carries_data() {
             assert_eq!(other.was_negotiated(&connected.client), same);
             assert_eq!(other.was_negotiated(&connected.server), same);
         }
+    }
+}
+
+#[test]
+fn the_papers_other_exchanges_can_be_made_groups() {
+    static GROUPS: [Group; 11] = [
+        Group::hybrid::<FrodoRecommended, 0xFE90>(Curve::P256),
+        Group::alone::<Bcns, 0xFE91>(),
+        Group::hybrid::<Bcns91, 0xFE92>(Curve::X25519),
+        Group::alone::<Bcns180, 0xFE93>(),
+        Group::alone::<Dxl76, 0xFE94>(),
+        Group::alone::<Dxl150, 0xFE95>(),
+        Group::alone::<Lpr100, 0xFE96>(),
+        Group::alone::<Lpr192, 0xFE97>(),
+        Group::alone::<Singh256, 0xFE98>(),
+        Group::alone::<Singh512, 0xFE99>(),
+        Group::alone::<Singh1024, 0xFE9A>(),
+    ];
+    let server = Server::requiring(&GROUPS.each_ref());
+    for group in &GROUPS {
+        let connected = connect(&insisting(&[group]), &server).unwrap();
+        assert_eq!(connected.group(), group.to_string());
     }
 }
 
