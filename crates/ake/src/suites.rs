@@ -26,7 +26,7 @@ suite! {
     /// identities are standard signing keys, at 5 KB each way. The key
     /// exchange is paired with X25519, but authentication rests on ML-DSA alone.
     ///
-    /// Core-SVP estimate, set by ML-DSA-65: 182 bits classical, 165 quantum.
+    /// Core-SVP estimate, set by ML-DSA-65: 181 bits classical, 164 quantum.
     PeikertX25519NewHope1024MlDsa65, "Peikert-X25519-NewHope1024-ML-DSA-65",
     Peikert<MlDsa65, X25519Hybrid<NewHope1024Cpa>>
 }

@@ -108,7 +108,11 @@ sets! { KEMS, Kem, None;
     EFrodoKem640Aes EFrodoKem640Shake EFrodoKem976Aes EFrodoKem976Shake
     EFrodoKem1344Aes EFrodoKem1344Shake
     FrodoChallenge FrodoClassical FrodoRecommended FrodoParanoid
+    Bcns Bcns91 Bcns180 Dxl76 Dxl150 Lpr100 Lpr192 Singh256 Singh512 Singh1024
 }
+
+sets! { TWO_PASS_ZZDSD, Suite, None; TwoPassZzdsd100 TwoPassZzdsd210 }
+sets! { ONE_PASS_ZZDSD, Suite, Some(Warning::BrokenProtocol); OnePassZzdsd81 OnePassZzdsd160 }
 
 sets! { SIGNATURES, ParameterSet, None;
     BlissI BlissII BlissIII BlissIV BlissBI BlissBII BlissBIII BlissBIV
@@ -151,5 +155,6 @@ pub(crate) fn kems() -> impl Iterator<Item = &'static Entry> {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Entry> {
-    kems().chain([SIGNATURES, ML_DSA, SUITES].into_iter().flatten())
+    let others = [SIGNATURES, ML_DSA, SUITES, TWO_PASS_ZZDSD, ONE_PASS_ZZDSD];
+    kems().chain(others.into_iter().flatten())
 }

@@ -55,3 +55,7 @@ pub use warning::Warning;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/estimates.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/research.md")]
+struct Research;

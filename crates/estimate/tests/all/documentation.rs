@@ -153,7 +153,8 @@ fn the_tables_agree_with_the_estimator() {
                 let mut schemes = quoted(row[1], '`');
                 schemes.extend(resolve(&format!("BLISS-{}", row[1].trim())));
                 let stated = integers(row[column]);
-                if !stated.is_empty() {
+                // Tables also compare with schemes that are not lattices, or not ours.
+                if !stated.is_empty() && !schemes.is_empty() {
                     audit.check(
                         &format!("{path}, {}", row[1]),
                         &schemes,
@@ -163,7 +164,18 @@ fn the_tables_agree_with_the_estimator() {
             }
         }
     }
-    audit.finish(25);
+    audit.finish(38);
+}
+
+#[test]
+fn the_failure_rates_of_the_2016_sets_are_the_estimators() {
+    let text = fs::read_to_string(root().join("docs/research.md")).unwrap();
+    for name in Scheme::names().filter(|name| name.starts_with("Frodo-")) {
+        let rate = scheme(name).log2_failure().unwrap();
+        let (start, end) = (format!("| `{name}` |"), format!("| 2^{rate:.1} |"));
+        let states = |row: &str| row.starts_with(&start) && row.ends_with(&end);
+        assert!(text.lines().any(states), "{start} {end}");
+    }
 }
 
 #[test]

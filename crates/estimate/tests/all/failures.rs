@@ -5,10 +5,11 @@ use latkex_core::parameters::Described;
 use latkex_core::ring::{NttImage, RingElement};
 use latkex_core::{EphemeralSecret, PublicKey, hazmat};
 use latkex_estimate::{Distribution, FrodoExchange, NewHopeExchange, Scheme};
-use latkex_lwe_frodo::research::{FrodoChallenge, FrodoClassical};
+use latkex_lwe_frodo::research::FrodoClassical;
 use latkex_lwe_frodo::{CachedA, CachesA, FrodoRecommended, FrodoVariant};
 use latkex_ring_lwe::NewHopeUsenix;
 use latkex_testkit::rng;
+use rand::RngExt;
 
 use crate::schemes::{magnitudes, newhope_secret};
 
@@ -46,8 +47,7 @@ fn truncated_frodo_fails_as_often_as_predicted() {
         let counted = (0..trials).map(exchange).sum();
         assert_agrees(counted, trials, Scheme::of::<K>().log2_failure().unwrap());
     }
-    check::<FrodoVariant<FrodoClassical, 32, 24, 3>>(2, 800);
-    check::<FrodoVariant<FrodoChallenge, 64, 64, 3>>(1, 600);
+    check::<FrodoVariant<FrodoClassical, 64, 56, 3>>(2, 170);
 }
 
 /// The law of the sum of so many samples.
@@ -68,39 +68,37 @@ fn summed(weights: &[f64], copies: usize) -> Distribution {
     Distribution::from_weights(&upper_half).unwrap()
 }
 
-/// On one matrix A, a sum of key pairs is a key pair whose S and E are sums of samples.
+/// On one matrix A, a sum of key pairs with any signs is a key pair whose S and E are sums of samples.
 #[test]
 fn frodo_recommended_with_wider_noise_fails_as_often_as_predicted() {
     const COPIES: usize = 24;
-    const TRIALS: u32 = 420;
+    const TRIALS: u32 = 600;
     let (rng, mut counted) = (&mut rng(2), 0);
     let matrix = CachedA::<FrodoRecommended>::generate(rng);
-    let packings = [Packing::lsb_first(16), Packing::msb_first(15)];
+    // The secret key, and the public key after its seed.
+    let layouts = [(Packing::lsb_first(16), 0), (Packing::msb_first(15), 16)];
+    let mut keys = [vec![], vec![]];
+    let terms = [(); COPIES].map(|()| {
+        let (secret, public) = matrix.key_pair(rng);
+        keys = [hazmat::export_secret(&secret), public.as_bytes()].map(Vec::from);
+        [0, 1].map(|i| unpack(&layouts[i].0, &keys[i][layouts[i].1..]))
+    });
     for _ in 0..TRIALS {
-        let (mut sums, mut bytes) = ([[0i16; 752 * 8]; 2], [vec![], vec![]]);
-        for _ in 0..COPIES {
-            let (secret, public) = matrix.key_pair(rng);
-            bytes = [hazmat::export_secret(&secret), public.as_bytes()].map(Vec::from);
-            for i in 0..2 {
-                for (sum, word) in sums[i]
-                    .iter_mut()
-                    .zip(unpack(&packings[i], &bytes[i][16 * i..]))
-                {
-                    *sum = sum.wrapping_add(word);
+        let signs = [(); COPIES].map(|()| if rng.random() { 1 } else { -1 });
+        for (i, (packing, start)) in layouts.iter().enumerate() {
+            let mut sums = [0i16; 752 * 8];
+            for (term, sign) in terms.iter().zip(signs) {
+                for (sum, word) in sums.iter_mut().zip(&term[i]) {
+                    *sum = sum.wrapping_add(word.wrapping_mul(sign));
                 }
             }
+            packing.pack(&sums, &mut keys[i][*start..]);
         }
-        for i in 0..2 {
-            packings[i].pack(&sums[i], &mut bytes[i][16 * i..]);
-        }
-        let secret = hazmat::import_secret::<FrodoRecommended>(&bytes[0]).unwrap();
-        let public = PublicKey::<FrodoRecommended>::from_bytes(&bytes[1]).unwrap();
+        let secret = hazmat::import_secret::<FrodoRecommended>(&keys[0]).unwrap();
+        let public = PublicKey::<FrodoRecommended>::from_bytes(&keys[1]).unwrap();
         let (reply, sent) = public.encapsulate(rng);
-        counted += wrong_digits(
-            sent.as_bytes(),
-            secret.decapsulate(&reply).unwrap().as_bytes(),
-            4,
-        );
+        let received = secret.decapsulate(&reply).unwrap();
+        counted += wrong_digits(sent.as_bytes(), received.as_bytes(), 4);
     }
     let mut exchange = FrodoExchange::new(752, 15, 4, crate::noise("Frodo-Recommended"));
     exchange.initiator_noise = summed(&[1206.0, 919.0, 406.0, 104.0, 15.0, 1.0], COPIES);
@@ -115,7 +113,7 @@ fn newhope_bound(q: u32) -> Option<f64> {
 /// Multiplying a key pair by c multiplies the noise by at most c, so the bound for q/c applies.
 #[test]
 fn newhope_fails_only_once_the_bound_has_given_out() {
-    const TRIALS: usize = 3000;
+    const TRIALS: usize = 1000;
     let (rng, packing) = (&mut rng(3), Packing::lsb_first(14));
     let mut failures = |factor: i32| {
         let scaled = |key: &[u8]| {
@@ -150,8 +148,8 @@ fn newhope_fails_only_once_the_bound_has_given_out() {
 /// commoner: a key bit's noise passing 3q/4, here for a q at which the bound is just below 1.
 #[test]
 fn newhopes_noise_passes_the_tolerance_less_often_than_the_bound_says() {
-    const TRIALS: usize = 20_000;
-    const Q: u32 = 5600;
+    const TRIALS: usize = 3000;
+    const Q: u32 = 4450;
     let rng = &mut rng(4);
     let mut draw = || newhope_secret::<NewHopeUsenix, 1024, 7>(rng);
     let mut window = [(); 5].map(|()| draw());

@@ -77,14 +77,26 @@ fn newhope() {
 }
 
 #[test]
-fn the_best_newhope_bound_beats_the_authors_choices_by_little() {
-    for (name, authors) in [
-        ("NewHope-2015", -110.85),
-        ("NewHope-USENIX", -61.41),
-        ("JarJar", -55.05),
+fn the_best_newhope_bound_beats_the_authors_choices_and_matches_a_grid() {
+    for (name, n, k, authors, (norm_limit, t)) in [
+        ("NewHope-2015", 1024, 12, -110.85, (77_000.0, 0.0055)),
+        ("NewHope-USENIX", 1024, 16, -61.41, (102_500.0, 0.0055)),
+        ("JarJar", 512, 24, -55.05, (36_000.0, 0.006)),
     ] {
         let best = scheme(name).log2_failure().unwrap();
-        assert!((authors - 6.0..authors).contains(&best), "{name}: {best}");
+        assert!(best < authors, "{name}: {best}");
+
+        let exchange = NewHopeExchange::new(n, 12289, k).unwrap();
+        let tolerance = 0.75 * 12289.0 * (f64::from(n) / 1024.0).sqrt();
+        let room = tolerance - f64::from(n / 256 * k) - 0.01;
+        let mut least = 0f64;
+        for (i, j) in (-70..=10).flat_map(|i| (-18..=2).map(move |j| (i, j))) {
+            let norm_limit = norm_limit * 1.002f64.powi(i);
+            let tau = room / (norm_limit * f64::from(k) / 2.0).sqrt();
+            let bound = exchange.bound(norm_limit, t * 1.06f64.powi(j), tau);
+            least = least.min(bound.unwrap().log2_failure.unwrap_or(0.0));
+        }
+        assert_near(best, least, 0.1);
     }
 }
 

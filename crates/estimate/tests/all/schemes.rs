@@ -63,6 +63,8 @@ fn schemes_warn_of_what_the_lattice_does_not_show() {
     assert_eq!(warnings("JarJar"), []);
     assert_eq!(warnings("JarJar-FO"), [Warning::FailureRate]);
     assert_eq!(warnings("FSXY-229"), [Warning::FailureRate]);
+    assert_eq!(warnings("DXL-76"), [Warning::SmallBlocks]);
+    assert_eq!(warnings("1-ZZDSD-160"), [Warning::BrokenProtocol]);
     assert_eq!(warnings("BLISS-B-IV"), [Warning::NarrowSecret]);
 }
 
@@ -100,6 +102,22 @@ fn newhope_secrets_have_the_described_variance() {
     check::<NewHope512Cca, 512, 10968>();
     check::<NewHope1024Cpa, 1024, 7>();
     check::<NewHope1024Cca, 1024, 7>();
+}
+
+#[test]
+fn early_ring_secrets_have_the_described_variance() {
+    fn check<K: Kem>() {
+        let rng = &mut rng(2);
+        let secrets = (0..400).map(|_| EphemeralSecret::<K>::generate(rng).0);
+        let samples: Vec<_> = secrets
+            .flat_map(|s| hazmat::export_secret(&s).to_vec())
+            .collect();
+        let squares = samples.iter().map(|&x| f64::from(x as i8).powi(2));
+        let variance = squares.sum::<f64>() / samples.len() as f64;
+        assert_near(variance / scheme(K::NAME).lwe().sigma().powi(2), 1.0, 0.01);
+    }
+    check::<research::Bcns>();
+    check::<research::Singh1024>();
 }
 
 #[test]

@@ -284,7 +284,6 @@ fn every_set_is_matched_from_the_files_inputs_and_from_its_own_constants() {
             "NewHope-106" => "JarJar".into(),
             "NewHope-229" => "NewHope-USENIX".into(),
             "NewHope psi_12" => "NewHope-2015".into(),
-            name if Scheme::named(name).is_err() && !name.contains(' ') => continue, // UNLANDED
             name => name.replace(' ', "-"),
         });
         assert_eq!((ours.lwe().n(), ours.lwe().q()), (given.n(), given.q()));

@@ -2,6 +2,7 @@
 
 use latkex_core::gaussian::{Fixed, Gaussian, Sigma, cumulative};
 use latkex_core::pack::WidePacking;
+use latkex_core::parameters::{self, Construction, Described, Noise};
 use latkex_core::ring::{Poly32, Poly64, RingElement, WidePolynomial};
 
 use super::keys::Zzdsd;
@@ -72,6 +73,15 @@ macro_rules! set {
             const KEYS: &Table = $keys;
             const MASKING: &Masking = &Masking::new($masks, $m);
             const CHALLENGES: &Table = $challenges;
+        }
+
+        impl Described for $type {
+            const PARAMETERS: parameters::Parameters = parameters::Parameters {
+                n: <$ring>::N,
+                q: <$ring>::Q,
+                noise: Noise::gaussian_with_zeros(Self::KEYS[0], 63),
+                construction: Construction::Other,
+            };
         }
 
         impl $passes for $type {}

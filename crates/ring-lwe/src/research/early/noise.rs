@@ -2,6 +2,7 @@
 
 use bytemuck::cast_slice_mut;
 use latkex_core::gaussian::{Fixed, cumulative};
+use latkex_core::parameters;
 use latkex_core::ring::Masks;
 use latkex_core::secret::SecretBuffer;
 use latkex_simd::{Line, chacha20, dispatch};
@@ -32,7 +33,17 @@ pub enum Noise {
     Uniform,
 }
 
+/// The largest sample of [`Noise::Uniform`].
+const UNIFORM_BOUND: u32 = 5;
+
 impl Noise {
+    pub const fn describe(self) -> parameters::Noise {
+        match self {
+            Self::Gaussian => parameters::Noise::gaussian_with_zeros(THRESHOLDS[0][2], 64),
+            Self::Uniform => parameters::Noise::Uniform(UNIFORM_BOUND),
+        }
+    }
+
     /// `n` samples, a multiple of 512 for the Gaussian, from one request.
     pub fn sample(self, n: usize, random: Random) -> SecretBuffer<i8> {
         let mut samples = SecretBuffer::zeroed(n);
@@ -51,13 +62,14 @@ impl Noise {
 
 /// ⌊11·word/2⁶⁴⌋ - 5. Unlike the paper's rejection of four bits, this takes a fixed time.
 fn uniform(words: &[u64], samples: &mut [i8]) {
+    const VALUES: u64 = 2 * UNIFORM_BOUND as u64 + 1;
     dispatch!(
         |_simd| for (sample, &word) in samples.iter_mut().zip(words) {
             let (high, low) = (word >> 32, word & u64::from(u32::MAX));
             let scaled = high
-                .wrapping_mul(11)
-                .wrapping_add(low.wrapping_mul(11) >> 32);
-            *sample = ((scaled >> 32) as i8).wrapping_sub(5);
+                .wrapping_mul(VALUES)
+                .wrapping_add(low.wrapping_mul(VALUES) >> 32);
+            *sample = ((scaled >> 32) as i8).wrapping_sub(UNIFORM_BOUND as i8);
         }
     );
 }

@@ -1,6 +1,7 @@
 //! The parameter sets.
 
-use latkex_core::ring::{LiftedPoly, Poly32, Poly64};
+use latkex_core::parameters::{self, Construction, Described};
+use latkex_core::ring::{LiftedPoly, Poly32, Poly64, RingElement};
 
 use super::exchange::{Parameters, expand_a};
 use super::fixed_a::TakesFixedA;
@@ -97,6 +98,15 @@ macro_rules! set {
             type Ring = $ring;
             const NOISE: Noise = Noise::$noise;
             const RULE: Rule = Rule::$rule;
+        }
+
+        impl Described for $type {
+            const PARAMETERS: parameters::Parameters = parameters::Parameters {
+                n: <$ring>::N,
+                q: <$ring>::Q,
+                noise: Self::NOISE.describe(),
+                construction: Construction::Other,
+            };
         }
 
         impl TakesFixedA for $type {}
