@@ -4,6 +4,7 @@
 
 mod demo;
 mod drbg;
+mod estimate;
 mod exchange;
 mod kat;
 mod list;
@@ -80,6 +81,8 @@ enum Command {
         #[arg(long, ignore_case = true)]
         role: Role,
     },
+    /// Recompute the security and failure rate of a scheme, or of any LWE problem
+    Estimate(estimate::Question),
 }
 
 fn backend_parser() -> impl TypedValueParser<Value = Backend> {
@@ -111,6 +114,7 @@ fn run(arguments: Arguments) -> Result<()> {
             suite.security.warn(suite.name);
             (suite.demo)(out)
         }
+        Command::Estimate(question) => estimate::run(question, out),
         Command::List { json } => list::run(json, out),
         Command::Speed { filter, json } => speed::run(&filter.unwrap_or_default(), json, out),
         Command::Kat {

@@ -93,7 +93,7 @@ pub static SIGNATURES: &[SignatureEntry] = &[
 pub static SUITES: &[SuiteEntry] = &[
     confirming::<FsxyX25519FrodoKem976Aes>(FRODO_976),
     confirming::<FsxyX25519NewHope1024>(NEWHOPE_1024),
-    confirming::<PeikertX25519NewHope1024MlDsa65>(bits(182, 165)),
+    confirming::<PeikertX25519NewHope1024MlDsa65>(bits(181, 164)),
     confirming::<Fsxy106>(JARJAR),
     confirming::<Fsxy229>(NEWHOPE_USENIX.research()),
     confirming::<Peikert106>(BLISS_I_AND_II.research()),

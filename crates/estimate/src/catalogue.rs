@@ -140,6 +140,8 @@ const SUITES: &[Entry] = &[
     suite::<PeikertX25519NewHope1024MlDsa65>(),
     suite::<Fsxy106>(),
     suite::<Fsxy229>(),
+    suite::<Peikert106>(),
+    suite::<Peikert192>(),
 ];
 
 const ML_DSA: &[Entry] = &[Entry {

@@ -48,6 +48,8 @@ fn a_suite_is_as_strong_as_its_weakest_part() {
         ("FSXY-X25519-FrodoKEM-976-AES", "FrodoKEM-976-AES"),
         ("FSXY-X25519-NewHope1024", "NewHope1024-CCA"),
         ("Peikert-X25519-NewHope1024-ML-DSA-65", "ML-DSA-65"),
+        ("Peikert-106", "BLISS-B-I"),
+        ("Peikert-192", "BLISS-B-IV"),
         ("FSXY-106", "JarJar"),
         ("FSXY-229", "NewHope-USENIX"),
     ] {

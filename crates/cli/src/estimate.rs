@@ -1,0 +1,247 @@
+//! `latkex estimate`.
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use clap::{ArgGroup, Args, ValueEnum};
+use latkex_estimate::borges::{Problem, minimum_key_length};
+use latkex_estimate::{Attack, Convention, Estimate, Lwe, Scheme};
+use serde_json::{Map, Value, json};
+
+use crate::schemes;
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+#[command(group(ArgGroup::new("subject").required(true).args(["scheme", "n", "key_lengths"])))]
+pub struct Question {
+    /// A name from `latkex list`
+    #[arg(value_parser = parse_scheme)]
+    scheme: Option<Scheme>,
+    /// The dimension of the secret, or a ring's degree
+    #[arg(long, requires_all = ["q", "sigma"])]
+    n: Option<u32>,
+    /// The modulus, in digits or as 2^K
+    #[arg(long, value_parser = parse_modulus, conflicts_with_all = ["scheme", "key_lengths"])]
+    q: Option<f64>,
+    /// The standard deviation of the secret and the error
+    #[arg(long, value_name = "S", conflicts_with_all = ["scheme", "key_lengths"])]
+    sigma: Option<f64>,
+    /// The most samples that an attacker gets [default: the convention's]
+    #[arg(long, value_name = "M", conflicts_with_all = ["scheme", "key_lengths"])]
+    samples: Option<u32>,
+    /// Whose formulas to use
+    #[arg(
+        long,
+        value_name = "NAME",
+        ignore_case = true,
+        default_value = "newhope-usenix"
+    )]
+    #[arg(conflicts_with = "key_lengths")]
+    convention: Paper,
+    /// The order of the Rényi divergence, for the Frodo and NewHope families
+    #[arg(long, value_name = "A", default_value_t = 9.0, conflicts_with_all = ["n", "key_lengths"])]
+    order: f64,
+    /// Recompute the least key lengths of Borges et al. for so many bits of security
+    #[arg(long, value_name = "BITS")]
+    key_lengths: Option<f64>,
+    /// Print a JSON object, with nothing rounded
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Paper {
+    /// NewHope's paper of 2016
+    #[value(name = "newhope-usenix")]
+    NewHopeUsenix,
+    /// NewHope's first paper, with a dual advantage of 2^-128
+    #[value(name = "newhope-2015")]
+    NewHope2015,
+    /// The same, with a dual advantage of 1/2
+    #[value(name = "newhope-2015-half")]
+    NewHope2015Half,
+    /// The Frodo paper's tables
+    Frodo,
+    /// The Frodo paper's text
+    FrodoAsWorded,
+}
+
+impl Paper {
+    fn convention(self) -> Convention {
+        match self {
+            Self::NewHopeUsenix => Convention::NewHopeUsenix,
+            Self::NewHope2015 => Convention::NewHope2015,
+            Self::NewHope2015Half => Convention::NewHope2015Half,
+            Self::Frodo => Convention::Frodo,
+            Self::FrodoAsWorded => Convention::FrodoAsWorded,
+        }
+    }
+
+    fn name(self) -> String {
+        let value = self.to_possible_value().expect("no variant is skipped");
+        value.get_name().into()
+    }
+}
+
+fn parse_scheme(name: &str) -> Result<Scheme, &'static str> {
+    Scheme::named(name).or(Err("no scheme has this name; `latkex list` shows them"))
+}
+
+fn parse_modulus(text: &str) -> Result<f64, &'static str> {
+    let modulus = match text.strip_prefix("2^") {
+        Some(exponent) => exponent.parse().ok().map(|exponent| 2f64.powi(exponent)),
+        None => text.parse().ok(),
+    };
+    modulus.ok_or("expected a number such as 12289 or 2^15")
+}
+
+/// Each fact is recorded once, for both forms of output.
+#[derive(Default)]
+struct Answer {
+    lines: Vec<String>,
+    fields: Map<String, Value>,
+}
+
+impl Answer {
+    fn fact(&mut self, key: &str, value: impl Into<Value>, text: impl std::fmt::Display) {
+        self.lines
+            .push(format!("{:24}{text}", key.replace('_', " ")));
+        self.fields.insert(key.into(), value.into());
+    }
+
+    fn attack(&mut self, key: &str, attack: Option<Attack>) {
+        let Some(attack) = attack else {
+            return self.fact(key, Value::Null, "succeeds at no block size");
+        };
+        let (b, m) = (attack.block_size, attack.samples);
+        let costs = [attack.classical, attack.quantum, attack.plausible];
+        let value = json!({
+            "b": b, "m": m, "classical": costs[0], "quantum": costs[1], "plausible": costs[2],
+        });
+        // Cut, so that no figure is rounded up past the whole bits that the papers print.
+        let [classical, quantum, plausible] = costs.map(|bits| (10.0 * bits).floor() / 10.0);
+        let text = format!("{b:6}{m:8}{classical:11.1}{quantum:9.1}{plausible:11.1}");
+        self.fact(key, value, text);
+    }
+
+    fn attacks(&mut self, problem: &Lwe, paper: Paper, estimate: &Estimate) {
+        let (n, q, sigma) = (problem.n(), problem.q(), problem.sigma());
+        let samples = problem.samples(paper.convention());
+        self.fact(
+            "problem",
+            json!({"n": n, "q": q, "sigma": sigma, "samples": samples}),
+            format!("n = {n}, q = {q}, sigma = {sigma:.4}, up to {samples} samples"),
+        );
+        self.fact("convention", paper.name(), paper.name());
+        let heading = "     b       m  classical  quantum  plausible";
+        self.lines.push(format!("\n{:24}{heading}", "cost in bits"));
+        self.attack("primal", estimate.primal);
+        self.attack("dual", estimate.dual);
+
+        let warnings: Vec<_> = estimate.warnings.iter().map(ToString::to_string).collect();
+        for warning in &warnings {
+            // A warning that cannot be shown is no reason to stop.
+            let _ = writeln!(io::stderr(), "warning: {warning}");
+        }
+        self.fields.insert("warnings".into(), warnings.into());
+    }
+
+    fn scheme(&mut self, scheme: &Scheme, paper: Paper, order: f64) -> Result<()> {
+        let (problem, estimate) = (scheme.lwe(), scheme.estimate(paper.convention()));
+        let divergence =
+            |noise: latkex_estimate::Distribution| noise.renyi_divergence(problem.sigma(), order);
+        let divergence = scheme.noise().map(divergence).transpose()?;
+
+        self.fact("scheme", scheme.name(), scheme.name());
+        if scheme.weakest_part() != scheme.name() {
+            self.fact("weakest_part", scheme.weakest_part(), scheme.weakest_part());
+        }
+        let (classical, quantum) = (scheme.security().classical, scheme.security().quantum);
+        self.fact(
+            "security",
+            json!({"classical": classical, "quantum": quantum}),
+            format!("{classical}/{quantum} bits, as `latkex list` has it"),
+        );
+        if let Some(log2) = scheme.log2_failure() {
+            let text = format!("at most {log2:.1}");
+            self.fact("log2_failure", log2, text);
+        }
+        if let Some(divergence) = divergence {
+            self.fact(
+                "renyi_divergence",
+                json!({"order": order, "value": divergence}),
+                format!("{divergence:.7} at order {order}"),
+            );
+        }
+        self.attacks(&problem, paper, &estimate);
+        for (key, attack) in [
+            ("primal_after_reduction", estimate.primal),
+            ("dual_after_reduction", estimate.dual),
+        ] {
+            if let Some(reduced) = attack.and_then(|attack| scheme.after_reduction(&attack)) {
+                self.attack(key, Some(reduced));
+            }
+        }
+        if let Some(bliss) = scheme.bliss_attacks() {
+            self.attack("key_recovery", Some(bliss.key_recovery));
+            self.attack("forgery", Some(bliss.forgery));
+        }
+        Ok(())
+    }
+
+    fn key_lengths(&mut self, bits: f64) -> Result<()> {
+        for (row, problem, unit) in [
+            ("DLP", Problem::DiscreteLogarithm, "bits of a group's order"),
+            ("IFP", Problem::Factoring, "bits of a modulus"),
+            (
+                "C-SSI",
+                Problem::IsogenyClassical,
+                "bits of SIDH's prime (broken)",
+            ),
+            (
+                "Q-SSI",
+                Problem::IsogenyQuantum,
+                "bits of SIDH's prime (broken)",
+            ),
+            ("C-CODE", Problem::CodeClassical, "bits of a code word"),
+            ("Q-CODE", Problem::CodeQuantum, "bits of a code word"),
+            ("C-RLWE", Problem::RingLweClassical, "coefficients"),
+            ("Q-RLWE", Problem::RingLweQuantum, "coefficients"),
+        ] {
+            let length = minimum_key_length(problem, bits)?;
+            self.fact(row, length, format!("{:6} {unit}", length.ceil()));
+        }
+        let _ = writeln!(
+            io::stderr(),
+            "warning: these repeat a paper's model of 2020, and are no advice on key lengths"
+        );
+        Ok(())
+    }
+}
+
+pub fn run(question: Question, out: &mut dyn Write) -> Result<()> {
+    let (mut answer, paper) = (Answer::default(), question.convention);
+    if let Some(scheme) = &question.scheme {
+        answer.scheme(scheme, paper, question.order)?;
+        let listed = schemes::matching(scheme.name());
+        if let Some((name, security, _)) = listed.iter().find(|entry| entry.0 == scheme.name()) {
+            security.warn(name);
+        }
+    } else if let Some(bits) = question.key_lengths {
+        answer.key_lengths(bits)?;
+    } else {
+        let given = question.n.zip(question.q).zip(question.sigma);
+        let ((n, q), sigma) = given.context("--n, --q and --sigma go together")?;
+        let mut problem = Lwe::new(n, q, sigma)?;
+        if let Some(samples) = question.samples {
+            problem = problem.with_samples(samples)?;
+        }
+        answer.attacks(&problem, paper, &problem.estimate(paper.convention()));
+    }
+    if question.json {
+        writeln!(out, "{:#}", Value::Object(answer.fields))?;
+    } else {
+        writeln!(out, "{}", answer.lines.join("\n"))?;
+    }
+    Ok(())
+}
