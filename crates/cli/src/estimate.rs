@@ -127,10 +127,15 @@ impl Answer {
     fn attacks(&mut self, problem: &Lwe, paper: Paper, estimate: &Estimate) {
         let (n, q, sigma) = (problem.n(), problem.q(), problem.sigma());
         let samples = problem.samples(paper.convention());
+        // Beyond 2⁵³, a float's last digits are not the caller's.
+        let modulus = match q.log2() {
+            ..=53.0 => q.to_string(),
+            exponent => format!("2^{exponent:.2}"),
+        };
         self.fact(
             "problem",
             json!({"n": n, "q": q, "sigma": sigma, "samples": samples}),
-            format!("n = {n}, q = {q}, sigma = {sigma:.4}, up to {samples} samples"),
+            format!("n = {n}, q = {modulus}, sigma = {sigma:.4}, up to {samples} samples"),
         );
         self.fact("convention", paper.name(), paper.name());
         let heading = "     b       m  classical  quantum  plausible";
@@ -160,10 +165,10 @@ impl Answer {
         self.fact(
             "security",
             json!({"classical": classical, "quantum": quantum}),
-            format!("{classical}/{quantum} bits, as `latkex list` has it"),
+            format!("{classical}/{quantum} bits, classical/quantum"),
         );
         if let Some(log2) = scheme.log2_failure() {
-            let text = format!("at most {log2:.1}");
+            let text = format!("at most {:.2}", (100.0 * log2).ceil() / 100.0);
             self.fact("log2_failure", log2, text);
         }
         if let Some(divergence) = divergence {

@@ -14,7 +14,7 @@ const COLUMN_BITS: u32 = 64 - RECTANGLES.ilog2() - 1;
 const HEIGHT_BITS: u32 = 52;
 
 /// Covers the bell with a stack of at most 256 rectangles of equal area, and draws a point in one.
-/// Most points lie under the next rectangle, and need no exponential. The table takes 16 KB.
+/// Most points lie under the next rectangle, and need no exponential. The table takes 12 KB.
 pub struct ZigguratVartime {
     bell: Bell,
     stack: Vec<Rectangle>,
