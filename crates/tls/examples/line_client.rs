@@ -1,7 +1,7 @@
 //! A client on blocking rustls, for an echo server such as `botan tls_server`. It sends a line and
 //! prints the reply. The server's certificate must be for `localhost`.
 //!
-//! Usage: `cargo run -p latkex-tls --example echo_client ADDRESS GROUP CA_FILE LINE`
+//! Usage: `cargo run -p latkex-tls --example line_client ADDRESS GROUP CA_FILE LINE`
 
 #![allow(
     deprecated,
@@ -20,7 +20,7 @@ use rustls::{ClientConnection, RootCertStore, StreamOwned};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let [address, name, ca_file, line] = &arguments[..] else {
-        return Err("usage: echo_client ADDRESS GROUP CA_FILE LINE".into());
+        return Err("usage: line_client ADDRESS GROUP CA_FILE LINE".into());
     };
     let group = groups::find(name).ok_or(format!("no group is named {name}"))?;
 
