@@ -203,6 +203,13 @@ fn the_transcript_does_not_change() {
         ]
         .map(hex::encode)
     };
-    let pinned = ["", "", "", "", "", ""];
+    let pinned = [
+        "4516e62f2d9f9963052493751678f7c9ac199952b216fd3fa8d4f9da39670a94",
+        "1050c0bf6481b18485499f71ebd84afba70c3a44a5c517972584b9d7b3fb9b75",
+        "31cf30225ba35398985c745cc45ea70c3e41af8c513a9981e9fa2c3c440995c1",
+        "00000020e003b9dc7bbc592afada6ddea16f5c57d313b73c653ee6cd781f8a6d241e73ef",
+        "01000421c8c94d7a4a2336aa8ab40e74188ed4f0dad070020000e9140557daa45171e3e4a5627d7acde7",
+        "010004453472c4093d3166030d2df76c4f198bb951eedc020000202af0edc4d3c2287e831061c795209d",
+    ];
     assert_on_each_backend(pinned.map(String::from), transcript);
 }
