@@ -43,7 +43,7 @@
 //! |---|---|
 //! | `bliss` | the suites that sign with BLISS, which is estimated at only 79 to 88 bits |
 //! | `research` | the module `research`: the papers' suites, for study |
-//! | `std`, on by default | the [`channel`]'s blocking stream |
+//! | `std`, on by default | the [`channel`]'s blocking stream, and [`keyfile`]s on disk |
 //! | `tokio` | the [`channel`]'s asynchronous stream |
 
 #![no_std]
@@ -64,6 +64,7 @@ mod fsxy;
 mod hybrid;
 mod identity;
 mod initiator;
+pub mod keyfile;
 mod name;
 mod peers;
 mod peikert;

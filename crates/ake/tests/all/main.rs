@@ -4,6 +4,7 @@ mod battery;
 mod channel;
 mod fo;
 mod kems;
+mod keyfile;
 mod papers_kems;
 mod parties;
 mod suites;

@@ -1,0 +1,165 @@
+//! The DER formats, which the tag of their first field tells apart.
+
+use alloc::string::ToString;
+use alloc::vec::Vec;
+
+use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef, Utf8StringRef};
+use pkcs8::der::{self, Decode, Encode, ErrorKind, Reader, SliceReader, Tag};
+use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
+use zeroize::Zeroizing;
+
+use super::{Error, KeyFile, Kind, pem};
+
+const ISO_ARC: &str = "1.0.18033.2.2.7";
+/// The sets below that arc, from 1.
+const ISO_SETS: [&str; 8] = [
+    "FrodoKEM-976-SHAKE",
+    "FrodoKEM-1344-SHAKE",
+    "eFrodoKEM-976-SHAKE",
+    "eFrodoKEM-1344-SHAKE",
+    "FrodoKEM-976-AES",
+    "FrodoKEM-1344-AES",
+    "eFrodoKEM-976-AES",
+    "eFrodoKEM-1344-AES",
+];
+
+const OWN_FORMAT: &str = "latkex";
+const OWN_VERSION: u8 = 1;
+/// The kinds in latkex's own format, from 0.
+const OWN_KINDS: [Kind; 4] = [
+    Kind::PublicKey,
+    Kind::SecretKey,
+    Kind::PublicIdentity,
+    Kind::Identity,
+];
+
+const NO_KEY: Error = Error::Malformed("the DER is damaged, or is no public or secret key");
+
+/// Goes by the header alone, as the rest may be secret. No text that holds a key starts like this.
+pub(super) fn looks_like(contents: &[u8]) -> bool {
+    match contents {
+        [0x30, 0x81..=0x83, ..] => true,
+        [0x30, ..] => contents.len() < 130,
+        _ => false,
+    }
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<KeyFile, Error> {
+    let whole = AnyRef::from_der(bytes).map_err(|error| match error.kind() {
+        ErrorKind::Incomplete { .. } => Error::Cut,
+        ErrorKind::TrailingData { .. } => Error::Malformed("other bytes follow the key's DER"),
+        _ => NO_KEY,
+    })?;
+    #[cfg(feature = "bliss")]
+    if let Some(info) = latkex_bliss::KeyInfo::from_der(bytes) {
+        let kind = match info.kind {
+            latkex_bliss::KeyKind::Public => Kind::VerifyingKey,
+            latkex_bliss::KeyKind::Secret => Kind::SigningKey,
+        };
+        return Ok(KeyFile::new(info.scheme, kind, bytes));
+    }
+    let decoded = SliceReader::new(whole.value()).and_then(|fields| match Tag::peek(&fields)? {
+        Tag::Sequence => decode_spki(bytes),
+        Tag::Integer => decode_pkcs8(bytes),
+        Tag::Utf8String => whole.sequence(decode_own),
+        _ => Ok(Err(NO_KEY)),
+    });
+    decoded.unwrap_or(Err(NO_KEY))
+}
+
+/// The parser's verdict on the DER, and inside that ours on what it says.
+type Decoded = der::Result<Result<KeyFile, Error>>;
+
+fn decode_spki(bytes: &[u8]) -> Decoded {
+    let info = SubjectPublicKeyInfoRef::from_der(bytes)?;
+    Ok(iso_set(&info.algorithm).and_then(|scheme| {
+        let key = info.subject_public_key.as_bytes().ok_or(NO_KEY)?;
+        Ok(KeyFile::new(scheme, Kind::PublicKey, key))
+    }))
+}
+
+fn decode_pkcs8(bytes: &[u8]) -> Decoded {
+    let info = PrivateKeyInfoRef::from_der(bytes)?;
+    Ok(iso_set(&info.algorithm).and_then(|scheme| {
+        let key = <&OctetStringRef>::from_der(info.private_key.as_bytes()).or(Err(NO_KEY))?;
+        Ok(KeyFile::new(scheme, Kind::SecretKey, key.as_bytes()))
+    }))
+}
+
+fn decode_own<'a>(fields: &mut impl Reader<'a>) -> Decoded {
+    if fields.decode::<Utf8StringRef>()?.as_str() != OWN_FORMAT {
+        return Err(Tag::Utf8String.value_error().into());
+    }
+    let version: u32 = fields.decode()?;
+    if version != u32::from(OWN_VERSION) {
+        fields.drain(fields.remaining_len())?;
+        return Ok(Err(Error::UnknownVersion(version)));
+    }
+    let kind = OWN_KINDS.get(usize::from(fields.decode::<u8>()?));
+    let scheme = fields.decode::<Utf8StringRef>()?.as_str();
+    let key = fields.decode::<&OctetStringRef>()?.as_bytes();
+    let kind = kind.filter(|_| scheme.len() <= 255).ok_or(NO_KEY);
+    Ok(kind.map(|&kind| KeyFile::new(scheme, kind, key)))
+}
+
+/// Each ISO set, with its identifier.
+fn iso_sets() -> impl Iterator<Item = (&'static str, ObjectIdentifier)> {
+    let arc = const { ObjectIdentifier::new_unwrap(ISO_ARC) };
+    let identifiers = (1..).map(move |last| arc.push_arc(last).expect("the identifier is short"));
+    ISO_SETS.into_iter().zip(identifiers)
+}
+
+fn iso_set(algorithm: &AlgorithmIdentifierRef) -> Result<&'static str, Error> {
+    match iso_sets().find(|(_, identifier)| *identifier == algorithm.oid) {
+        None => Err(Error::Unsupported(algorithm.oid.to_string())),
+        Some(_) if algorithm.parameters.is_some() => Err(Error::Malformed(
+            "the key's algorithm has parameters, which FrodoKEM's must not",
+        )),
+        Some((scheme, _)) => Ok(scheme),
+    }
+}
+
+/// The PEM label, and the DER.
+pub(super) fn encode(file: &KeyFile) -> (&'static str, Zeroizing<Vec<u8>>) {
+    let algorithm = iso_sets()
+        .find(|(scheme, _)| *scheme == file.scheme)
+        .map(|(_, oid)| AlgorithmIdentifierRef {
+            oid,
+            parameters: None,
+        });
+    let (label, der) = match (file.kind, algorithm) {
+        (Kind::VerifyingKey, _) => (pem::SPKI, Ok(file.key.to_vec())),
+        (Kind::SigningKey, _) => (pem::BLISS_SECRET, Ok(file.key.to_vec())),
+        (Kind::PublicKey, Some(algorithm)) => (pem::SPKI, encode_spki(algorithm, &file.key)),
+        (Kind::SecretKey, Some(algorithm)) => (pem::PKCS8, encode_pkcs8(algorithm, &file.key)),
+        (kind, _) if kind.is_secret() => (pem::OWN_SECRET, encode_own(file)),
+        _ => (pem::OWN_PUBLIC, encode_own(file)),
+    };
+    (label, Zeroizing::new(der.expect("the key fits in DER")))
+}
+
+fn encode_spki(algorithm: AlgorithmIdentifierRef, key: &[u8]) -> der::Result<Vec<u8>> {
+    let info = SubjectPublicKeyInfoRef {
+        algorithm,
+        subject_public_key: BitStringRef::from_bytes(key)?,
+    };
+    info.to_der()
+}
+
+fn encode_pkcs8(algorithm: AlgorithmIdentifierRef, key: &[u8]) -> der::Result<Vec<u8>> {
+    let nested = Zeroizing::new(OctetStringRef::new(key)?.to_der()?);
+    PrivateKeyInfoRef::new(algorithm, OctetStringRef::new(&nested)?).to_der()
+}
+
+fn encode_own(file: &KeyFile) -> der::Result<Vec<u8>> {
+    let kind = OWN_KINDS.iter().position(|&kind| kind == file.kind);
+    let kind = [kind.expect("signature keys have their own format") as u8];
+    let fields = [
+        AnyRef::new(Tag::Utf8String, OWN_FORMAT.as_bytes())?,
+        AnyRef::new(Tag::Integer, &[OWN_VERSION])?,
+        AnyRef::new(Tag::Integer, &kind)?,
+        AnyRef::new(Tag::Utf8String, file.scheme.as_bytes())?,
+        AnyRef::new(Tag::OctetString, &file.key)?,
+    ];
+    fields.to_der()
+}

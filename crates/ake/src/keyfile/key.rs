@@ -1,0 +1,105 @@
+//! The types that a key file can hold.
+
+use core::fmt;
+
+use latkex_core::CcaKem;
+
+use super::Error;
+use crate::{Identity, PublicIdentity, PublicKey, SecretKey, Suite};
+
+/// What a key is for. No key loads as another kind, so an identity never serves as a KEM's key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A KEM's [`PublicKey`].
+    PublicKey,
+    /// A KEM's [`SecretKey`].
+    SecretKey,
+    /// A signature scheme's public key.
+    VerifyingKey,
+    /// A signature scheme's secret key.
+    SigningKey,
+    /// A [`PublicIdentity`].
+    PublicIdentity,
+    /// An [`Identity`].
+    Identity,
+}
+
+impl Kind {
+    /// Whether a key of this kind must be kept secret.
+    pub const fn is_secret(self) -> bool {
+        matches!(self, Self::SecretKey | Self::SigningKey | Self::Identity)
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::PublicKey => "public KEM key",
+            Self::SecretKey => "secret KEM key",
+            Self::VerifyingKey => "public signature key",
+            Self::SigningKey => "secret signature key",
+            Self::PublicIdentity => "public identity",
+            Self::Identity => "secret identity",
+        })
+    }
+}
+
+/// A type that a key file can hold: an [`Identity`] or [`PublicIdentity`], a reusable KEM's
+/// [`SecretKey`] or [`PublicKey`], and with the feature `bliss` the keys of `latkex-bliss`.
+pub trait Key: Stored {}
+
+impl<K: Stored> Key for K {}
+
+/// Users cannot name this trait, so it is free to change.
+pub trait Stored: Sized {
+    const SCHEME: &'static str;
+    const KIND: Kind;
+
+    fn bytes(&self) -> &[u8];
+    fn from_stored(bytes: &[u8]) -> Result<Self, Error>;
+}
+
+macro_rules! stored {
+    ($kind:ident, $type:ty, $bound:path, $bytes:ident, $from:ident) => {
+        impl<S: $bound> Stored for $type {
+            const SCHEME: &'static str = S::NAME;
+            const KIND: Kind = Kind::$kind;
+
+            fn bytes(&self) -> &[u8] {
+                self.$bytes()
+            }
+
+            fn from_stored(bytes: &[u8]) -> Result<Self, Error> {
+                Ok(Self::$from(bytes)?)
+            }
+        }
+    };
+}
+
+stored!(PublicKey, PublicKey<S>, CcaKem, as_bytes, from_bytes);
+stored!(SecretKey, SecretKey<S>, CcaKem, as_bytes, from_bytes);
+stored!(
+    PublicIdentity,
+    PublicIdentity<S>,
+    Suite,
+    as_bytes,
+    from_bytes
+);
+stored!(Identity, Identity<S>, Suite, as_bytes, from_bytes);
+
+#[cfg(feature = "bliss")]
+mod bliss {
+    use latkex_bliss::{ParameterSet, SigningKey, VerifyingKey};
+
+    use super::*;
+
+    stored!(
+        VerifyingKey,
+        VerifyingKey<S>,
+        ParameterSet,
+        as_der,
+        from_der
+    );
+    stored!(SigningKey, SigningKey<S>, ParameterSet, as_der, from_der);
+}
