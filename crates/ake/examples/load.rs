@@ -1,6 +1,6 @@
-//! The channel's load test, for Linux. An echo service on loopback takes 10,000 handshakes in the
-//! default suite, with 1,000 connections open at once, among clients that stall or send garbage.
-//! Then 1 GiB crosses it both ways. Any honest failure, or growth in memory, fails the run.
+//! The channel's load test, for Linux. An echo service on loopback takes 10,000 handshakes, with
+//! 1,000 connections open at once, among clients that stall or send garbage. Then 1 GiB crosses it
+//! both ways. Any honest failure, or growth in memory, fails the run.
 //!
 //! Usage: `ulimit -n 4096; cargo run --release -p latkex-ake --example load`
 
@@ -11,8 +11,7 @@ use std::time::{Duration, Instant};
 
 use latkex_ake::channel::Error;
 use latkex_ake::channel::tokio::{Stream, accept, connect};
-use latkex_ake::suites::FsxyX25519FrodoKem976Aes as Suite;
-use latkex_ake::{Identity, Initiator};
+use latkex_ake::{Identity, Initiator, Suite as _};
 use latkex_testkit::rng;
 use rand::Rng;
 use tokio::io::{self, AsyncReadExt, AsyncWriteExt};
@@ -20,6 +19,12 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
+
+#[cfg(not(debug_assertions))]
+type Suite = latkex_ake::suites::FsxyX25519FrodoKem976Aes;
+/// With its overflow checks, a debug build would spend minutes on FrodoKEM.
+#[cfg(debug_assertions)]
+type Suite = latkex_ake::suites::FsxyX25519NewHope1024;
 
 const ROUNDS: usize = 10;
 const OPEN_AT_ONCE: usize = 1000;
@@ -57,6 +62,7 @@ async fn main() -> io::Result<()> {
 }
 
 async fn run(address: SocketAddr) -> io::Result<()> {
+    println!("{}", Suite::NAME);
     let stalled: JoinSet<_> = (0..STALLED_AT_ONCE).map(|n| stall(address, n)).collect();
     let (start, mut memory) = (Instant::now(), Vec::new());
     for _ in 0..ROUNDS {

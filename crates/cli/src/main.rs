@@ -4,26 +4,32 @@
 
 mod demo;
 mod drbg;
+mod encaps;
 mod estimate;
 mod exchange;
+mod files;
 mod kat;
+mod keygen;
 mod list;
+mod pipe;
 mod schemes;
 mod security;
+mod sign;
 mod speed;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 use hex::FromHex;
 use latkex_core::Backend;
 
 use drbg::Entropy;
 use exchange::Role;
-use schemes::{KemEntry, SuiteEntry};
+use schemes::{KemEntry, SignatureEntry, SuiteEntry};
 
 /// Post-quantum lattice key exchange.
 #[derive(Parser)]
@@ -83,6 +89,99 @@ enum Command {
     },
     /// Recompute the security and failure rate of a scheme, or of any LWE problem
     Estimate(estimate::Question),
+    /// Make a key pair or an identity, as two new PEM files, and print its fingerprint
+    Keygen {
+        /// A suite, a signature scheme or a KEM with reusable keys, from `latkex list`
+        #[arg(value_parser = keygen::named)]
+        name: keygen::Named,
+        /// Where to put the secret key
+        #[arg(long, value_name = "FILE")]
+        secret: PathBuf,
+        /// Where to put the public key
+        #[arg(long, value_name = "FILE")]
+        public: PathBuf,
+    },
+    /// Write a ciphertext for a KEM's public key, and print the shared secret
+    Encaps {
+        /// The recipient's public key
+        #[arg(long, value_name = "FILE")]
+        public: PathBuf,
+        #[command(flatten)]
+        with: KemArguments,
+    },
+    /// Print the shared secret in a ciphertext
+    Decaps {
+        /// The recipient's secret key
+        #[arg(long, value_name = "FILE")]
+        secret: PathBuf,
+        #[command(flatten)]
+        with: KemArguments,
+    },
+    /// Sign a file with BLISS
+    Sign {
+        /// The signer's secret key
+        #[arg(long, value_name = "FILE")]
+        secret: PathBuf,
+        #[command(flatten)]
+        with: SignatureArguments,
+    },
+    /// Check a file's BLISS signature
+    Verify {
+        /// The signer's public key
+        #[arg(long, value_name = "FILE")]
+        public: PathBuf,
+        #[command(flatten)]
+        with: SignatureArguments,
+    },
+    /// Wait for a known peer, and join it to standard input and output by an encrypted channel
+    Listen {
+        #[command(flatten)]
+        own: Endpoint,
+        /// The public identities that may connect
+        #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
+        peer: Vec<PathBuf>,
+    },
+    /// Join a listening peer to standard input and output by an encrypted channel
+    Connect {
+        #[command(flatten)]
+        own: Endpoint,
+        /// The listener's public identity
+        #[arg(long, value_name = "FILE")]
+        peer: PathBuf,
+    },
+}
+
+#[derive(Args)]
+struct KemArguments {
+    /// The ciphertext, in raw bytes
+    #[arg(long, value_name = "FILE")]
+    ciphertext: PathBuf,
+    /// The key's KEM, for a file of raw bytes
+    #[arg(long, value_name = "NAME", value_parser = schemes::kem)]
+    scheme: Option<&'static KemEntry>,
+}
+
+#[derive(Args)]
+struct SignatureArguments {
+    /// The signature, in raw bytes
+    #[arg(long, value_name = "FILE")]
+    signature: PathBuf,
+    /// The key's set, for a file of raw bytes
+    #[arg(long, value_name = "NAME", value_parser = schemes::signer)]
+    scheme: Option<&'static SignatureEntry>,
+    /// What is signed
+    #[arg(value_name = "MESSAGE_FILE")]
+    message: PathBuf,
+}
+
+#[derive(Args)]
+struct Endpoint {
+    /// The listener's HOST:PORT
+    #[arg(value_name = "ADDR")]
+    address: String,
+    /// Our own identity, from `latkex keygen`
+    #[arg(long, value_name = "FILE")]
+    secret: PathBuf,
 }
 
 fn backend_parser() -> impl TypedValueParser<Value = Backend> {
@@ -129,6 +228,25 @@ fn run(arguments: Arguments) -> Result<()> {
             scheme.security.warn(scheme.name);
             (scheme.exchange)(role, &mut io::stdin().lock(), out)
         }
+        Command::Keygen {
+            name,
+            secret,
+            public,
+        } => keygen::run(name, &secret, &public, out),
+        Command::Encaps { public, with } => {
+            encaps::encaps(with.scheme, &public, &with.ciphertext, out)
+        }
+        Command::Decaps { secret, with } => {
+            encaps::decaps(with.scheme, &secret, &with.ciphertext, out)
+        }
+        Command::Sign { secret, with } => {
+            sign::sign(with.scheme, &secret, &with.signature, &with.message)
+        }
+        Command::Verify { public, with } => {
+            sign::verify(with.scheme, &public, &with.signature, &with.message, out)
+        }
+        Command::Listen { own, peer } => pipe::listen(&own.address, &own.secret, &peer),
+        Command::Connect { own, peer } => pipe::connect(&own.address, &own.secret, &peer),
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt::Arguments;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -12,44 +13,90 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use latkex_ake::channel::blocking::{self, Transport};
+use latkex_ake::keyfile::Kind;
 use latkex_ake::{ConfirmingSuite, Identity, PublicIdentity};
 use latkex_core::secret::SecretBuffer;
+
+use crate::files::StoredKey;
+use crate::schemes;
 
 /// Past this many handshakes at once the oldest is dropped, so that stalled ones lock nobody out.
 const HANDSHAKE_LIMIT: usize = 200;
 const BUFFER_SIZE: usize = 64 << 10;
+const OUTPUT_FAILURE: &str = "cannot write standard output";
 
 type Socket = Arc<TcpStream>;
 type Stream = blocking::Stream<Socket>;
-type Accept = dyn Fn(Socket) -> io::Result<Stream> + Send + Sync;
+type Handshake = Arc<dyn Fn(Socket) -> io::Result<Stream> + Send + Sync>;
+
+/// Loads a suite's identities, and gives the handshake between them.
+pub struct Handshakes {
+    accepting: fn(&StoredKey, &[StoredKey]) -> Result<Handshake>,
+    connecting: fn(&StoredKey, &StoredKey) -> Result<Handshake>,
+}
+
+impl Handshakes {
+    pub const fn of<S: ConfirmingSuite>() -> Self {
+        Self {
+            accepting: |own, peers| {
+                let own: Identity<S> = own.to_identity()?;
+                let peers = peers.iter().map(StoredKey::to_identity);
+                let peers: Vec<PublicIdentity<S>> = peers.collect::<Result<_>>()?;
+                Ok(Arc::new(move |socket| {
+                    blocking::accept(socket, &own, &peers)
+                }))
+            },
+            connecting: |own, peer| {
+                let (own, peer): (Identity<S>, _) = (own.to_identity()?, peer.to_identity()?);
+                Ok(Arc::new(move |socket| {
+                    blocking::connect(socket, &own, &peer)
+                }))
+            },
+        }
+    }
+}
 
 /// Joins standard input and output to the first of `peers` that connects.
-pub fn listen<S: ConfirmingSuite>(
-    address: &str,
-    identity: Identity<S>,
-    peers: Vec<PublicIdentity<S>>,
-) -> Result<()> {
-    let accept = move |socket| blocking::accept(socket, &identity, &peers);
-    relay(wait_for_peer(address, Arc::new(accept))?)
+pub fn listen(address: &str, secret: &Path, peers: &[PathBuf]) -> Result<()> {
+    let (own, handshakes) = open_own(secret)?;
+    let peers: Result<Vec<_>> = peers.iter().map(|path| open_peer(path)).collect();
+    relay(wait_for_peer(
+        address,
+        (handshakes.accepting)(&own, &peers?)?,
+    )?)
 }
 
 /// Joins standard input and output to `peer`.
-pub fn connect<S: ConfirmingSuite>(
-    address: &str,
-    identity: Identity<S>,
-    peer: PublicIdentity<S>,
-) -> Result<()> {
-    let stream = TcpStream::connect(address)
-        .and_then(|socket| blocking::connect(Arc::new(socket), &identity, &peer));
+pub fn connect(address: &str, secret: &Path, peer: &Path) -> Result<()> {
+    let (own, handshakes) = open_own(secret)?;
+    let handshake = (handshakes.connecting)(&own, &open_peer(peer)?)?;
+    let stream = TcpStream::connect(address).and_then(|socket| handshake(Arc::new(socket)));
     relay(stream.with_context(|| format!("cannot connect to {address}"))?)
+}
+
+fn open_own(path: &Path) -> Result<(StoredKey, &'static Handshakes)> {
+    let own = StoredKey::open(path, Kind::Identity, None)?;
+    let suite = own.find(schemes::suite)?;
+    suite.security.warn(suite.name);
+    let refusal = || {
+        format!(
+            "{} does not confirm its keys, so it has no channel",
+            suite.name
+        )
+    };
+    Ok((own, suite.handshakes.as_ref().with_context(refusal)?))
+}
+
+fn open_peer(path: &Path) -> Result<StoredKey> {
+    StoredKey::open(path, Kind::PublicIdentity, None)
 }
 
 enum Event {
     Arrived(io::Result<(TcpStream, SocketAddr)>),
-    Finished(Socket, SocketAddr, io::Result<Stream>),
+    Finished(Socket, SocketAddr, io::Result<Box<Stream>>),
 }
 
-fn wait_for_peer(address: &str, accept: Arc<Accept>) -> Result<Stream> {
+fn wait_for_peer(address: &str, accept: Handshake) -> Result<Stream> {
     let listener =
         TcpListener::bind(address).with_context(|| format!("cannot listen on {address}"))?;
     note(format_args!("listening on {}", listener.local_addr()?));
@@ -65,8 +112,13 @@ fn wait_for_peer(address: &str, accept: Arc<Accept>) -> Result<Stream> {
                 let started = arrival.and_then(|(socket, from)| {
                     let socket = Arc::new(socket);
                     let (accept, report, own) = (accept.clone(), report.clone(), socket.clone());
-                    let handshake =
-                        move || report.send(Event::Finished(own.clone(), from, accept(own)));
+                    let handshake = move || {
+                        report.send(Event::Finished(
+                            own.clone(),
+                            from,
+                            accept(own).map(Box::new),
+                        ))
+                    };
                     thread::Builder::new().spawn(move || drop(handshake()))?;
                     Ok(socket)
                 });
@@ -91,7 +143,7 @@ fn wait_for_peer(address: &str, accept: Arc<Accept>) -> Result<Stream> {
                     (_, Ok(stream)) => {
                         note(format_args!("{} connected from {from}", stream.peer()));
                         unproved.iter().for_each(Transport::disconnect);
-                        return Ok(stream);
+                        return Ok(*stream);
                     }
                 }
             }
@@ -119,12 +171,8 @@ fn relay(stream: Stream) -> Result<()> {
     });
     thread::spawn(move || {
         let (stream, input_ended) = &*receiving;
-        received.send(copy(
-            stream,
-            "cannot receive",
-            &output,
-            "cannot write standard output",
-        ))?;
+        let outcome = copy(stream, "cannot receive", output, OUTPUT_FAILURE);
+        received.send(outcome.and_then(|()| close_stdout().context(OUTPUT_FAILURE)))?;
         received.send(watch(stream.get_ref(), input_ended))
     });
     outcomes.iter().take(2).collect()
@@ -173,6 +221,13 @@ fn unbuffered(stream: impl std::os::fd::AsFd) -> io::Result<File> {
 #[cfg(windows)]
 fn unbuffered(stream: impl std::os::windows::io::AsHandle) -> io::Result<File> {
     stream.as_handle().try_clone_to_owned().map(File::from)
+}
+
+/// Lets the next program see the end, as it may have to before it gives us any more input.
+fn close_stdout() -> io::Result<()> {
+    #[cfg(unix)]
+    rustix::stdio::dup2_stdout(File::options().write(true).open("/dev/null")?)?;
+    Ok(())
 }
 
 /// The pipe goes on even if standard error is closed.

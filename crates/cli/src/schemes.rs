@@ -3,7 +3,7 @@
 use std::io::{BufRead, Write};
 use std::ops::RangeInclusive;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use latkex_ake::research::one_pass::OnePassSuite;
 use latkex_ake::research::*;
 use latkex_ake::suites::*;
@@ -18,8 +18,12 @@ use latkex_ring_lwe::research::*;
 use latkex_ring_lwe::*;
 
 use crate::drbg::Entropy;
+use crate::encaps::StoredKeys;
 use crate::exchange::Role;
-use crate::security::{Security, bits};
+use crate::keygen::{self, Pair};
+use crate::pipe::Handshakes;
+use crate::security::{Security, bits, warning};
+use crate::sign::Signer;
 use crate::speed::Timings;
 use crate::{demo, exchange, kat, speed};
 
@@ -33,6 +37,7 @@ const NEWHOPE_1024: Security = bits(257, 233);
 const BLISS_I_AND_II: Security = bits(79, 72);
 const BLISS_III: Security = bits(85, 77);
 const BLISS_IV: Security = bits(88, 80);
+const LIMITED_USE: &str = "under 256 times";
 const KEY_RECOVERY: &str =
     "a published attack recovers the receiver's static key (Gong and Zhao, ePrint 2016/913)";
 
@@ -115,6 +120,22 @@ pub struct KemEntry {
     pub kat: fn(u64, Option<Entropy>, &mut dyn Write) -> Result<()>,
     pub exchange: fn(Role, &mut dyn BufRead, &mut dyn Write) -> Result<()>,
     pub speed: fn() -> Result<Timings>,
+    stored_keys: Option<StoredKeys>,
+}
+
+impl KemEntry {
+    /// What it can do with keys in files, after any warning about that.
+    pub fn stored_keys(&self) -> Result<&StoredKeys> {
+        let name = self.name;
+        let keys = self.stored_keys.as_ref().with_context(|| {
+            format!("{name} has no stored keys, as a reused one would leak; see `latkex exchange`")
+        })?;
+        self.security.warn(name);
+        if self.key_use == LIMITED_USE {
+            warning(name, "for keys that receive fewer than 256 ciphertexts");
+        }
+        Ok(keys)
+    }
 }
 
 const fn one_use<K: Kem>(security: Security) -> KemEntry {
@@ -128,12 +149,14 @@ const fn one_use<K: Kem>(security: Security) -> KemEntry {
         kat: kat::run::<K>,
         exchange: exchange::run::<K>,
         speed: speed::kem::<K>,
+        stored_keys: None,
     }
 }
 
 const fn limited<K: CcaKem>(security: Security) -> KemEntry {
     KemEntry {
-        key_use: "under 256 times",
+        key_use: LIMITED_USE,
+        stored_keys: Some(StoredKeys::of::<K>()),
         speed: speed::reusable_kem::<K>,
         ..one_use::<K>(security)
     }
@@ -151,6 +174,8 @@ pub struct SignatureEntry {
     pub security: Security,
     pub public_key_size: usize,
     pub max_signature_size: usize,
+    pub keygen: fn() -> Pair,
+    pub signer: Signer,
     pub speed: fn() -> Result<Timings>,
 }
 
@@ -160,6 +185,8 @@ const fn signature<P: ParameterSet>(security: Security) -> SignatureEntry {
         security,
         public_key_size: P::PUBLIC_KEY_SIZE,
         max_signature_size: P::MAX_SIGNATURE_SIZE,
+        keygen: keygen::signature::<P>,
+        signer: Signer::of::<P>(),
         speed: speed::signature::<P>,
     }
 }
@@ -169,6 +196,8 @@ pub struct SuiteEntry {
     pub security: Security,
     pub public_key_size: usize,
     pub message_sizes: &'static [RangeInclusive<usize>],
+    pub keygen: fn() -> Pair,
+    pub handshakes: Option<Handshakes>,
     pub demo: fn(&mut dyn Write) -> Result<()>,
     pub speed: fn() -> Result<Timings>,
 }
@@ -179,6 +208,8 @@ const fn confirming<S: ConfirmingSuite>(security: Security) -> SuiteEntry {
         security,
         public_key_size: PublicIdentity::<S>::SIZE,
         message_sizes: const { &S::MESSAGE_SIZES },
+        keygen: keygen::identity::<S>,
+        handshakes: Some(Handshakes::of::<S>()),
         demo: demo::confirming::<S>,
         speed: speed::handshake::<S>,
     }
@@ -190,6 +221,8 @@ const fn one_pass<S: OnePassSuite>(security: Security) -> SuiteEntry {
         security,
         public_key_size: PublicIdentity::<S>::SIZE,
         message_sizes: const { &[S::MESSAGE_SIZE..=S::MESSAGE_SIZE] },
+        keygen: keygen::identity::<S>,
+        handshakes: None,
         demo: demo::one_pass::<S>,
         speed: speed::one_pass::<S>,
     }
@@ -198,6 +231,13 @@ const fn one_pass<S: OnePassSuite>(security: Security) -> SuiteEntry {
 pub fn kem(name: &str) -> Result<&'static KemEntry, String> {
     let found = KEMS.iter().find(|kem| kem.name.eq_ignore_ascii_case(name));
     found.ok_or_else(|| "no KEM has this name; `latkex list` shows them".into())
+}
+
+pub fn signer(name: &str) -> Result<&'static SignatureEntry, String> {
+    let found = SIGNATURES
+        .iter()
+        .find(|set| set.name.eq_ignore_ascii_case(name));
+    found.ok_or_else(|| "no signature scheme has this name; `latkex list` shows them".into())
 }
 
 pub fn suite(name: &str) -> Result<&'static SuiteEntry, String> {

@@ -48,10 +48,14 @@ impl Security {
             (bits < 128).then(|| format!("estimated at {bits} bits of security, below 128")),
         ];
         for reason in reasons.iter().flatten() {
-            // A warning that cannot be shown is no reason to stop.
-            let _ = writeln!(io::stderr(), "warning: {name} is {reason}");
+            warning(name, reason);
         }
     }
+}
+
+pub fn warning(name: &str, reason: &str) {
+    // A warning that cannot be shown is no reason to stop.
+    let _ = writeln!(io::stderr(), "warning: {name} is {reason}");
 }
 
 impl fmt::Display for Security {

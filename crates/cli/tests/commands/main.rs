@@ -1,5 +1,8 @@
 //! The program as its users run it.
 
+mod keys;
+mod pipe;
+
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 
@@ -12,14 +15,18 @@ struct Ended {
     err: String,
 }
 
-fn spawn(arguments: &str) -> Child {
-    Command::new(env!("CARGO_BIN_EXE_latkex"))
+fn command(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_latkex"));
+    command
         .args(arguments.split_whitespace())
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap()
+        .stderr(Stdio::piped());
+    command
+}
+
+fn spawn(arguments: &str) -> Child {
+    command(arguments).spawn().unwrap()
 }
 
 fn end(mut child: Child, input: &str) -> Ended {
@@ -40,10 +47,19 @@ fn run(arguments: &str) -> String {
     ended.out
 }
 
+#[track_caller]
 fn assert_fails(arguments: &str, input: &str, status: i32, cause: &str) {
-    let ended = end(spawn(arguments), input);
-    assert_eq!((ended.status, &ended.out[..]), (status, ""), "{arguments}");
-    assert!(ended.err.contains(cause), "{arguments}: {}", ended.err);
+    assert_ended(end(spawn(arguments), input), status, cause);
+}
+
+#[track_caller]
+fn assert_ended(ended: Ended, status: i32, cause: &str) {
+    assert_eq!((ended.status, &ended.out[..]), (status, ""), "{cause}");
+    assert!(
+        ended.err.contains(cause),
+        "{cause:?} is not in {}",
+        ended.err
+    );
 }
 
 fn listed() -> Vec<Value> {
