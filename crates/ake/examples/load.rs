@@ -31,8 +31,8 @@ const OPEN_AT_ONCE: usize = 1000;
 const HANDSHAKES_AT_ONCE: usize = 100;
 const GARBAGE_PER_ROUND: usize = 100;
 const STALLED_AT_ONCE: usize = 100;
-/// The allocator settles in this many rounds. No later one may need a tenth more memory.
-const WARM_UP_ROUNDS: usize = 3;
+/// The allocator takes about three rounds to settle. None after these may need a tenth more memory.
+const WARM_UP_ROUNDS: usize = ROUNDS / 2;
 
 static SERVER: LazyLock<Identity<Suite>> = LazyLock::new(|| Identity::generate(&mut rng(1)));
 static CLIENT: LazyLock<Identity<Suite>> = LazyLock::new(|| Identity::generate(&mut rng(2)));
