@@ -24,6 +24,14 @@ const PASS: usize = 32;
 /// The tiles of factors in one step. Their words meet the `STEP` registers of the grid.
 const STEP_TILES: usize = 2;
 
+/// What one step leaves to the next.
+struct Pipeline<V, const STEP: usize> {
+    ready: [V; STEP],
+    sums: [V; ROWS],
+    /// Σ a₀a₁.
+    squares: V,
+}
+
 /// The kernels for a unit with `LANES` words in a register, and `STEP` registers in a step.
 #[derive(Clone, Copy)]
 pub(crate) struct Fused<'a, U, const LANES: usize, const STEP: usize>(pub U, pub &'a Grid);
@@ -105,11 +113,9 @@ impl<U: FusingUnit, const LANES: usize, const STEP: usize> Fused<'_, U, LANES, S
         terms
     }
 
-    /// s₀ and s₁ for one pair of a step's registers, from one row of its one or two `tiles`.
+    /// s₀ and s₁ for one pair of a step's registers.
     #[inline(always)]
-    fn factors(self, tiles: &[Tile], pair: usize, row: usize) -> (U::Whole, U::Whole) {
-        static NONE: Tile = Tile([[0; _]; ROWS]);
-        let tiles = [&tiles[0], tiles.get(1).unwrap_or(&NONE)];
+    fn factors(self, tiles: [&Tile; STEP_TILES], pair: usize, row: usize) -> (U::Whole, U::Whole) {
         let (first, second) = (Self::place(2 * pair), Self::place(2 * pair + 1));
         (
             self.0.load_whole(&tiles[first.0].0[row][first.1..]),
@@ -127,15 +133,20 @@ impl<U: FusingUnit, const LANES: usize, const STEP: usize> Fused<'_, U, LANES, S
         factors: &[Tile],
         mut emit: impl FnMut(usize, [U::Whole; ROWS]),
     ) {
+        static NO_FACTORS: Tile = Tile([[0; _]; ROWS]);
         let Self(unit, grid) = self;
-        let steps = inner.as_chunks::<STEP>().0;
-        let (zero, blank) = (unit.load_whole(&[0; LANES]), unit.splat(&[0; 8]));
-        let mut keys = [blank; 8];
+        let (first_step, later_steps) = inner.as_chunks().0.split_first().expect("no terms");
+        let (early, last) = factors.split_at(STEP_TILES * later_steps.len());
+        let early = early.as_chunks::<STEP_TILES>().0;
+        let last = [&last[0], last.get(1).unwrap_or(&NO_FACTORS)];
+
+        let zero = unit.load_whole(&[0; LANES]);
+        let mut keys = [unit.splat(&[0; 8]); 8];
         for (register, key) in keys.iter_mut().zip(grid.remaining_keys()) {
             *register = unit.splat(key);
         }
         let mut start = [zero; ROWS];
-        for tiles in factors.chunks(STEP_TILES) {
+        for tiles in early.iter().map(<[_; _]>::each_ref).chain([last]) {
             for (row, sum) in start.iter_mut().enumerate() {
                 for pair in 0..STEP / 2 {
                     let (s0, s1) = self.factors(tiles, pair, row);
@@ -144,49 +155,62 @@ impl<U: FusingUnit, const LANES: usize, const STEP: usize> Fused<'_, U, LANES, S
             }
         }
 
-        let mut ready = [zero; STEP];
-        for (entries, term) in ready.iter_mut().zip(&steps[0]) {
-            let mut blocks = unit.load(term) ^ unit.load(&outer[0]);
-            for (round, key) in keys.iter().enumerate() {
-                blocks = self.round(round, blocks, *key);
-            }
-            *entries = unit.join(blocks);
-        }
+        let mut pipeline = Pipeline {
+            ready: [zero; STEP],
+            sums: start,
+            squares: zero,
+        };
+        self.step(&mut pipeline, &keys, (&outer[0], first_step), last);
         for (at, term) in outer.iter().enumerate() {
-            let (mut sums, mut squares) = (start, zero);
-            for (step, tiles) in factors.chunks(STEP_TILES).enumerate() {
-                // There is no register for the keys: they are read again in each step.
-                let keys = black_box(&keys);
-                let (next_inner, next_outer) = match steps.get(step + 1) {
-                    Some(next) => (next, term),
-                    None => (&steps[0], outer.get(at + 1).unwrap_or(term)),
-                };
-                let mut next = [blank; STEP];
-                for (blocks, term) in next.iter_mut().zip(next_inner) {
-                    *blocks = unit.load(term) ^ unit.load(next_outer);
-                }
-                let pairs = ready.as_chunks::<2>().0;
-                for [a0, a1] in pairs {
-                    squares = squares + *a0 * *a1;
-                }
-                // Eight rounds and eight rows, turn about.
-                for (i, (sum, key)) in sums.iter_mut().zip(keys).enumerate() {
-                    for blocks in &mut next {
-                        *blocks = self.round(i, *blocks, *key);
-                    }
-                    for (pair, [a0, a1]) in pairs.iter().enumerate() {
-                        let (s0, s1) = self.factors(tiles, pair, i);
-                        *sum = *sum + (*a0 + s1) * (*a1 + s0);
-                    }
-                }
-                for (entries, blocks) in ready.iter_mut().zip(&next) {
-                    *entries = unit.join(*blocks);
-                }
+            (pipeline.sums, pipeline.squares) = (start, zero);
+            for (next, tiles) in later_steps.iter().zip(early) {
+                self.step(&mut pipeline, &keys, (term, next), tiles.each_ref());
             }
-            for sum in &mut sums {
-                *sum = *sum - squares;
+            let next_term = outer.get(at + 1).unwrap_or(term);
+            self.step(&mut pipeline, &keys, (next_term, first_step), last);
+            for sum in &mut pipeline.sums {
+                *sum = *sum - pipeline.squares;
             }
-            emit(at, sums);
+            emit(at, pipeline.sums);
+        }
+    }
+
+    /// Multiplies the registers that are ready by `tiles`, and makes those of the next terms.
+    #[inline(always)]
+    fn step(
+        self,
+        Pipeline {
+            ready,
+            sums,
+            squares,
+        }: &mut Pipeline<U::Whole, STEP>,
+        keys: &[U::Blocks; 8],
+        (outer, inner): (&[i16; LANES], &[[i16; LANES]; STEP]),
+        tiles: [&Tile; STEP_TILES],
+    ) {
+        let unit = self.0;
+        // There is no register for the keys: they are read again in each step.
+        let keys = black_box(keys);
+        let mut next = [unit.load(outer); STEP];
+        for (blocks, term) in next.iter_mut().zip(inner) {
+            *blocks = *blocks ^ unit.load(term);
+        }
+        let pairs = ready.as_chunks::<2>().0;
+        for [a0, a1] in pairs {
+            *squares = *squares + *a0 * *a1;
+        }
+        // Eight rounds and eight rows, turn about.
+        for (i, (sum, key)) in sums.iter_mut().zip(keys).enumerate() {
+            for blocks in &mut next {
+                *blocks = self.round(i, *blocks, *key);
+            }
+            for (pair, [a0, a1]) in pairs.iter().enumerate() {
+                let (s0, s1) = self.factors(tiles, pair, i);
+                *sum = *sum + (*a0 + s1) * (*a1 + s0);
+            }
+        }
+        for (entries, blocks) in ready.iter_mut().zip(&next) {
+            *entries = unit.join(*blocks);
         }
     }
 
