@@ -3,6 +3,7 @@
 
 use latkex_core::secret::{SecretBuffer, equal, wipe_stack_after};
 use latkex_simd::keccak::{Function, Hasher, Reader};
+use latkex_simd::taint::declassified;
 
 use crate::Error;
 
@@ -50,9 +51,10 @@ impl Prf {
         digest
     }
 
-    /// Compares `tag` with H(label; fields) in constant time. Only the verdict is public.
+    /// Compares `tag` with H(label; fields) in constant time.
     pub fn verify(self, label: &str, fields: &[&[u8]], tag: &[u8]) -> Result<(), Error> {
-        match equal(&self.digest(label, fields), tag).into() {
+        // The peer sees whether the handshake goes on.
+        match declassified(equal(&self.digest(label, fields), tag)) {
             true => Ok(()),
             false => Err(Error::AuthenticationFailed),
         }

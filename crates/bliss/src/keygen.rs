@@ -1,9 +1,10 @@
-//! Key generation. A discarded candidate says nothing about the next, so their number is public.
+//! Key generation.
 
 use alloc::boxed::Box;
 
 use latkex_core::ring::{NttImage, RingElement};
 use latkex_simd::keccak::{Function, Reader};
+use latkex_simd::taint::declassified;
 use subtle::{Choice, ConditionallySelectable};
 
 use crate::params::{Level, Params};
@@ -21,7 +22,8 @@ pub(crate) fn generate(params: &'static Params, seed: &[u8; 32]) -> (Secret, Box
         }
         let basis = Basis::new(&key);
         let mut s1 = transform(basis.half(0));
-        if bool::from(is_invertible(&mut s1) & basis.is_within_bound(params)) {
+        // A discarded candidate says nothing about the next.
+        if declassified(is_invertible(&mut s1) & basis.is_within_bound(params)) {
             let mut a = Ntt::ZERO;
             a.sub_assign(&transform(basis.half(1)));
             divide(&mut a, s1);

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 
 use latkex_core::pack::Packing;
 use latkex_core::ring::RingElement;
+use latkex_simd::taint::declassify;
 use latkex_simd::{Simd, Vector, dispatch};
 
 use crate::Error;
@@ -27,6 +28,8 @@ pub(crate) struct Public {
 impl Public {
     pub fn new(params: &'static Params, mut a: Ntt) -> Box<Self> {
         a.canonicalize();
+        // This is the public key.
+        declassify(a.words());
         let mut der = [0; PUBLIC_SIZE];
         let (header, raw) = der.split_at_mut(PUBLIC_SIZE - RAW_PUBLIC_SIZE);
         header.copy_from_slice(&der::header(params, KeyKind::Public));

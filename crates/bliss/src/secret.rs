@@ -5,6 +5,7 @@ use alloc::boxed::Box;
 use latkex_core::ring::{NttImage, RingElement};
 use latkex_core::secret::SecretBuffer;
 use latkex_simd::keccak::Function;
+use latkex_simd::taint::declassified;
 use latkex_simd::{LINE, Simd, Vector, dispatch};
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 
@@ -211,7 +212,8 @@ impl Secret {
                 *word = (*word << spare_bits) >> spare_bits;
             }
         }
-        if !bool::from(has_weights(&key[0], level) & has_weights(&key[1], level)) {
+        // These three verdicts are the same for every key that is accepted.
+        if !declassified(has_weights(&key[0], level) & has_weights(&key[1], level)) {
             return Err("its polynomials do not have the set's weights");
         }
 
@@ -220,10 +222,10 @@ impl Secret {
         sum.mul_assign(&public.a);
         sum.add_assign(&transform(basis.half(1)));
         sum.canonicalize();
-        if !bool::from(sum.words().iter().fold(0, |any, word| any | word).ct_eq(&0)) {
+        if !declassified(sum.words().iter().fold(0, |any, word| any | word).ct_eq(&0)) {
             return Err("it does not fit its own public key");
         }
-        if !bool::from(basis.is_within_bound(params)) {
+        if !declassified(basis.is_within_bound(params)) {
             return Err("it exceeds the bound of plain BLISS, and signing would leak it");
         }
         Ok(Self::new(public, &key, basis))

@@ -1,10 +1,10 @@
-//! Signing. The number of attempts and their challenges are public, and so is an attempt's
-//! (z₁, z₂†) once the rejection step has made it independent of the key.
+//! Signing.
 
 use alloc::boxed::Box;
 
 use latkex_core::gaussian::Gaussian;
 use latkex_simd::keccak::{Function, Reader};
+use latkex_simd::taint::{declassified, declassify};
 use latkex_simd::{LINE, Simd, Vector, dispatch};
 use subtle::ConditionallySelectable;
 
@@ -86,6 +86,9 @@ impl<'a> Signer<'a> {
         let coins = u64::from_le_bytes(coins);
 
         self.commit(&seed);
+        // The verifier recomputes w. A discarded attempt's is a rounded LWE sample of a mask that
+        // is never used again.
+        declassify(&self.w);
         self.challenge = Challenge::derive(self.digest, &self.w, params.level.kappa);
         let basis = &self.secret.basis;
         let length = basis.shift(&self.challenge, params.greedy, choice(coins), &mut self.v);
@@ -140,6 +143,8 @@ impl<'a> Signer<'a> {
                 (wrap(simd, carry + bias, rounding.modulus()) - bias).store(compressed);
             }
         );
+        // The rejection step has made these independent of the key.
+        declassify(&*response);
         let bytes = response.encode_vartime(level)?;
         Some((response, bytes))
     }
@@ -156,7 +161,8 @@ fn passes(gaussian: &Gaussian, slack: i32, overlap: i32, coin: u64) -> bool {
     let difference = denominator
         .wrapping_mul(coin.into())
         .wrapping_sub(numerator);
-    choice((difference >> 127) as u64).into()
+    // An attempt passes with the same chance whatever the key.
+    declassified(choice((difference >> 127) as u64))
 }
 
 #[cfg(test)]

@@ -36,6 +36,7 @@ mod neon;
 mod pair;
 mod portable;
 mod stack;
+pub mod taint;
 mod tile;
 mod vector;
 #[cfg(with_sse2)]

@@ -8,6 +8,7 @@
 //! the compiler turns into the backend's vector instructions.
 
 use bytemuck::{must_cast, must_cast_mut};
+use latkex_simd::taint::declassify;
 use latkex_simd::{Line, chacha20, dispatch};
 
 use super::{Fixed, Sigma, cumulative_over_sides};
@@ -201,9 +202,10 @@ impl Batch {
         kept: [0; BATCH],
     };
 
-    /// Moves the kept candidates to the front, and counts them. Which are kept is public: trials are
-    /// independent, so it says nothing about their values.
+    /// Moves the kept candidates to the front, and counts them.
     fn gather_kept(&mut self) -> usize {
+        // Trials are independent, so which are kept says nothing about their values.
+        declassify(&self.kept);
         let mut count = 0;
         // The last trial's bits went into rounding the table.
         for i in 0..BATCH - 1 {

@@ -6,6 +6,8 @@
 
 use alloc::vec::Vec;
 
+use latkex_simd::taint::declassify;
+
 use super::{EphemeralSecret, Kem, PublicKey, SharedSecret};
 use crate::Error;
 use crate::secret::SecretBuffer;
@@ -84,6 +86,8 @@ pub fn generate_with<K: Kem>(
     let mut public = alloc::vec![0; K::PUBLIC_KEY_SIZE];
     let mut secret = SecretBuffer::zeroed(K::SECRET_KEY_SIZE);
     crate::secret::wipe_stack_after(K::STACK_DEPTH, || write(&mut public, &mut secret));
+    // A public key is there to be published.
+    declassify(&public[..]);
     (EphemeralSecret::new(secret), PublicKey::new(public))
 }
 

@@ -4,6 +4,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt;
 
+use latkex_simd::taint::declassify;
 use rand_core::CryptoRng;
 
 use super::{Kem, SharedSecret, hazmat};
@@ -69,6 +70,8 @@ impl<K: Kem> PublicKey<K> {
                 &mut shared,
             );
         });
+        // The ciphertext is sent.
+        declassify(&ciphertext[..]);
         (ciphertext, SharedSecret(shared))
     }
 }

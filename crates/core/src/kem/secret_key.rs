@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use latkex_simd::taint::declassify;
 use rand_core::CryptoRng;
 
 use super::{CcaKem, EphemeralSecret, PublicKey, SharedSecret, hazmat};
@@ -35,6 +36,8 @@ impl<K: CcaKem> SecretKey<K> {
         let secret = hazmat::import_secret(bytes)?;
         let mut public = alloc::vec![0; K::PUBLIC_KEY_SIZE];
         K::raw_public_key(bytes, &mut public);
+        // This part of a secret key is the public one.
+        declassify(&public[..]);
         K::check_public_key(&public)?;
         let key = Self {
             secret,

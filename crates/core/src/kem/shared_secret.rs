@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use latkex_simd::taint::declassified;
+
 use crate::secret::{SecretBuffer, equal};
 
 /// A KEM's result. Compared in constant time, and wiped on drop.
@@ -16,7 +18,8 @@ impl SharedSecret {
 
 impl PartialEq for SharedSecret {
     fn eq(&self, other: &Self) -> bool {
-        equal(&self.0, &other.0).into()
+        // The caller asks for this one bit.
+        declassified(equal(&self.0, &other.0))
     }
 }
 

@@ -5,6 +5,7 @@ use latkex_core::pack::Packing;
 use latkex_core::ring::{Ntt16, Poly16, RingElement};
 use latkex_core::sample::{binomial_8, binomial_16, keep_below_vartime, weight_difference};
 use latkex_simd::keccak::Function;
+use latkex_simd::taint::declassify;
 use latkex_simd::{LINE, Line, Simd, Tile, Vector, chacha20, dispatch};
 
 use super::exchange::{HINTS, Reconciling};
@@ -159,6 +160,8 @@ fn noise_stream(sigma: &Seed, number: u8, random: &mut [Line]) {
 
 /// Fills `a` with those words of SHAKE128(`input`) that are below `bound` once masked.
 fn parse(input: &[u8], mask: i16, bound: u16, a: &mut [i16]) {
+    // The seed of â is part of the public key.
+    declassify(input);
     let mut stream = Function::Shake128.reader(&[input]);
     let (mut words, mut kept) = ([0; 1024 + LINE], 0);
     while kept < a.len() {
@@ -197,6 +200,8 @@ impl<const N: usize, const ROOT: i16> Generation for Nist<N, ROOT> {
 
     /// GenA: block t comes from SHAKE128(ρ ‖ t).
     fn expand_a(rho: &Seed, a: &mut [i16]) {
+        // ρ is part of the public key.
+        declassify(rho);
         let blocks: [u16; MAX_BLOCKS] = core::array::from_fn(|t| t as u16);
         let mut input = [0; SEED_SIZE + 1];
         input[..SEED_SIZE].copy_from_slice(rho);

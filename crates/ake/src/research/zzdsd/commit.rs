@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use latkex_core::ring::{Masks, RingElement, WidePolynomial};
 use latkex_core::secret::SecretBuffer;
+use latkex_simd::taint::{declassified, declassify};
 
 use super::keys::Secret;
 use super::lattice::{Image, challenge, encode, noisy_product, scaled, wide};
@@ -49,6 +50,8 @@ impl Attempt {
         let mut z = wide::<P>(coins, "masks", number, 2 * n);
         let (r, f) = z.split_at(n);
         let element = encode::<P>(noisy_product::<P>(&key.a, &scaled::<P>(1, r).ntt(), f));
+        // x is sent, or else it is an LWE sample of masks that are never used again.
+        declassify(&element[..]);
         let c = challenge::<P>(key.prf, label, &[fields, &[&element]].concat());
 
         // 2σ2²·ln M - ‖v‖² + 2⟨z, v⟩. With |v| ≤ 2²¹ and |z| < 2²³ it stays below 2⁵⁸, and v, being
@@ -71,7 +74,7 @@ impl Attempt {
         Self {
             element,
             z,
-            kept: kept >> 63 == 1,
+            kept: declassified(kept >> 63 == 1),
         }
     }
 

@@ -8,6 +8,7 @@ use latkex_core::hazmat::check_length;
 use latkex_core::rand_core::CryptoRng;
 use latkex_core::ring::{NttImage, Polynomial, RingElement, WidePolynomial};
 use latkex_core::secret::SecretBuffer;
+use latkex_simd::taint::declassify;
 
 use super::lattice::{Image, decode, encode, expand_a, narrow, scaled};
 use super::sets::Parameters;
@@ -65,6 +66,8 @@ impl<P: Parameters> Protocol for Zzdsd<P> {
         p.add_assign(&secret.e);
         // The choice of representatives could say something about the summands.
         p.canonicalize();
+        // This is the public key.
+        declassify(p.words());
         element.set_inverse_ntt(&p);
         Public {
             bytes: encode::<P>(element),

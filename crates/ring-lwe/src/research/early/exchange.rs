@@ -8,6 +8,7 @@ use latkex_core::pack::{Packing, WidePacking};
 use latkex_core::ring::{Polynomial, RingElement, WidePolynomial, WideWord};
 use latkex_core::secret::SecretBuffer;
 use latkex_simd::keccak::Function;
+use latkex_simd::taint::declassify;
 
 use super::noise::{Noise, Random};
 use super::reconcile::Rule;
@@ -73,6 +74,8 @@ pub fn expand_a<P: Parameters>(seed: &[u8]) -> P::Ring {
             a = &mut a[kept..];
         }
     }
+    // The seed is part of the public key.
+    declassify(seed);
     let mut a = P::Ring::ZERO;
     fill_vartime(seed, P::Ring::Q, a.words_mut());
     a

@@ -1,7 +1,5 @@
 //! Operations leave nothing on the stack below their caller's frames.
 
-#![cfg(all(target_os = "linux", target_pointer_width = "64"))]
-
 use std::fs::File;
 use std::hint::black_box;
 use std::ops::Range;

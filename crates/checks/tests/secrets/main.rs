@@ -1,0 +1,7 @@
+//! How the compiled code treats secrets. That depends on the optimiser, so CI runs these checks on
+//! the release build too.
+
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+mod stack;
+#[cfg(target_arch = "x86_64")]
+mod taint;
