@@ -20,8 +20,16 @@ need_packages() {
     apt_get install --no-install-recommends "${missing[@]}"
 }
 
-# Builds the tests, and prints the paths of those that test the libraries.
+# The packages that hold kernels.
+# shellcheck disable=SC2034 # The other scripts use it.
+kernels=(--package=latkex-{simd,core,ring-lwe,lwe-frodo,bliss})
+
+# Runs Cargo with these arguments, and prints the paths of the test programs that it built.
 test_programs() {
-    cargo test --workspace --no-run --message-format json |
-        jq -r 'select(.profile.test and (.manifest_path | test("/(cli|testkit)/") | not)) | .executable'
+    cargo "$@" --locked --message-format json-render-diagnostics | jq -r 'select(.profile.test) | .executable'
+}
+
+# Builds the program and latkex-checks in one release build, and prints the path of the latter.
+release_checks() {
+    test_programs build --release --package latkex-cli --package latkex-checks --bins --test secrets
 }

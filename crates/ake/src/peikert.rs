@@ -8,6 +8,7 @@ use core::ops::RangeInclusive;
 use latkex_core::rand_core::CryptoRng;
 use latkex_core::secret::SecretBuffer;
 use latkex_core::{EphemeralSecret, Kem, PublicKey, SharedSecret, hazmat};
+use latkex_simd::taint::declassify;
 
 use crate::coins::{Coins, Fresh};
 use crate::framing::{exactly, lengthened, opening};
@@ -181,6 +182,8 @@ pub struct Exchange {
 impl Exchange {
     fn new(prf: Prf, opening: &Digest, c: &[u8], k: &SharedSecret) -> Self {
         let transcript = prf.digest("transcript", &[opening, c]);
+        // It hashes only what was sent, and the context.
+        declassify(&transcript);
         let [k0, k1] =
             ["k0", "k1"].map(|label| prf.expand(label, &[k.as_bytes(), &transcript], DIGEST_SIZE));
         Self {

@@ -213,23 +213,30 @@ fn peikerts_protocol_matches_the_model() {
     assert_on_each_backend(peikert_model(), transcript::<Signed>);
 }
 
-pub fn check_pinned<S: ConfirmingSuite>(digest: &str) {
-    assert_on_each_backend(digest.to_owned(), || {
-        hex::encode(shake256(&[&transcript::<S>().concat()], 32))
-    });
+macro_rules! pinned {
+    ($($test:ident: $suite:ty = $digest:literal;)*) => {$(
+        #[test]
+        fn $test() {
+            assert_on_each_backend($digest.to_owned(), || {
+                hex::encode(shake256(&[&transcript::<$suite>().concat()], 32))
+            });
+        }
+    )*};
 }
 
-#[test]
-fn transcripts_do_not_change() {
-    check_pinned::<FsxyX25519FrodoKem976Aes>(
-        "5e2c8360ee35d8e5226b968af501df4abf86f702520716735f62c484b0cd02df",
-    );
-    check_pinned::<FsxyX25519NewHope1024>(
-        "c800ea52ecde1303002e834dcca8287d861e0a9cc1083257ea6549ea2d86e94a",
-    );
-    check_pinned::<PeikertX25519NewHope1024MlDsa65>("PINPeikertX25519NewHope1024MlDsa65");
-    check_pinned::<Peikert106>("PINPeikert106");
-    check_pinned::<Peikert192>("PINPeikert192");
-    check_pinned::<Fsxy106>("PINFsxy106");
-    check_pinned::<Fsxy229>("PINFsxy229");
+pinned! {
+    fsxy_frodo_does_not_change: FsxyX25519FrodoKem976Aes =
+        "5e2c8360ee35d8e5226b968af501df4abf86f702520716735f62c484b0cd02df";
+    fsxy_newhope_does_not_change: FsxyX25519NewHope1024 =
+        "c800ea52ecde1303002e834dcca8287d861e0a9cc1083257ea6549ea2d86e94a";
+    peikert_ml_dsa_does_not_change: PeikertX25519NewHope1024MlDsa65 =
+        "cb1a4e4b8803a91fb1ad4617ce73456774ef1699075e4318fb38c59b59b5ba2f";
+    fsxy_106_does_not_change: Fsxy106 =
+        "PINFsxy106";
+    fsxy_229_does_not_change: Fsxy229 =
+        "PINFsxy229";
+    peikert_106_does_not_change: Peikert106 =
+        "PINPeikert106";
+    peikert_192_does_not_change: Peikert192 =
+        "PINPeikert192";
 }

@@ -371,7 +371,8 @@ fn transcripts_stay_the_same_on_every_backend() {
         ]
         .concat()
     }
-    assert_on_each_backend(unhex("00"), || {
+    let digest = "2fd8730bb77131206bf7b970ed3ed43144f720516927e4393acf3295ebe1da23";
+    assert_on_each_backend(unhex(digest), || {
         let transcripts = [
             two_pass::<TwoPassZzdsd100>(),
             two_pass::<TwoPassZzdsd210>(),
