@@ -5,7 +5,7 @@
 //!
 //! # Building blocks
 //!
-//! [`ring`], [`matrix`], [`sample`], [`pack`] and [`secret`] serve latkex's own scheme crates, which
+//! Every public module but [`hazmat`] and [`rand_core`] serves latkex's own scheme crates, which
 //! depend on this exact version. They follow the kernels and **may change in any release**. Their
 //! functions take sizes from a scheme's parameters, never from outside, and panic on sizes that do
 //! not fit together.
