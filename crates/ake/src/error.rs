@@ -36,6 +36,7 @@ pub enum Error {
     /// The peer's identity is one's own, as in a reflected message.
     OwnIdentity,
     /// The context is longer than allowed.
+    #[non_exhaustive]
     ContextTooLong {
         /// The most bytes allowed.
         limit: usize,

@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use latkex_core::hazmat::RawKem;
 use latkex_core::secret::{SecretBuffer, equal, reject_unless};
 use latkex_core::{CcaKem, Error, Kem, StaticKem};
+use latkex_ring_lwe::NewHopeUsenix;
 
 use crate::name::Name;
 use crate::prf::{DIGEST_SIZE, Digest, Prf};
@@ -41,10 +42,27 @@ use crate::prf::{DIGEST_SIZE, Digest, Prf};
 #[derive(Debug)]
 pub struct FujisakiOkamoto<K>(PhantomData<fn() -> K>);
 
+/// A KEM whose honest exchanges fail at most once in 2⁵⁵. Only such a one can be
+/// [transformed](FujisakiOkamoto), as failures give a reused key away.
+///
+/// ```compile_fail,E0277
+/// # use latkex_ake::{FujisakiOkamoto, SecretKey};
+/// let _: Option<SecretKey<FujisakiOkamoto<latkex_lwe_frodo::FrodoParanoid>>> = None;
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not known to fail rarely enough for the Fujisaki-Okamoto transform",
+    note = "use a KEM that was designed for reuse, such as FrodoKEM"
+)]
+pub trait RarelyFails: Kem {}
+
+impl RarelyFails for NewHopeUsenix {}
+#[cfg(feature = "research")]
+impl RarelyFails for latkex_ring_lwe::research::JarJar {}
+
 /// r ‖ k.
 const MESSAGE_SIZE: usize = 2 * DIGEST_SIZE;
 
-impl<K: Kem> FujisakiOkamoto<K> {
+impl<K: RarelyFails> FujisakiOkamoto<K> {
     const JOINED_NAME: &Name = &Name::join(K::NAME, "-FO");
     const PRF: Prf = Prf(Self::NAME);
 
@@ -91,14 +109,14 @@ impl<K: Kem> FujisakiOkamoto<K> {
     }
 }
 
-impl<K: Kem> Kem for FujisakiOkamoto<K> {
+impl<K: RarelyFails> Kem for FujisakiOkamoto<K> {
     const NAME: &str = Self::JOINED_NAME.as_str();
     const PUBLIC_KEY_SIZE: usize = K::PUBLIC_KEY_SIZE;
     const CIPHERTEXT_SIZE: usize = K::CIPHERTEXT_SIZE + MESSAGE_SIZE;
     const SHARED_SECRET_SIZE: usize = DIGEST_SIZE;
 }
 
-impl<K: Kem> RawKem for FujisakiOkamoto<K> {
+impl<K: RarelyFails> RawKem for FujisakiOkamoto<K> {
     const SECRET_KEY_SIZE: usize = K::SECRET_KEY_SIZE + K::PUBLIC_KEY_SIZE + 2 * DIGEST_SIZE;
     const SEED_SIZE: usize = K::SEED_SIZE + DIGEST_SIZE;
     const COINS_SIZE: usize = MESSAGE_SIZE;
@@ -163,10 +181,10 @@ impl<K: Kem> RawKem for FujisakiOkamoto<K> {
     }
 }
 
-impl<K: Kem> CcaKem for FujisakiOkamoto<K> {
+impl<K: RarelyFails> CcaKem for FujisakiOkamoto<K> {
     fn raw_public_key(secret: &[u8], public: &mut [u8]) {
         public.copy_from_slice(Self::split_secret_key(secret)[1]);
     }
 }
 
-impl<K: Kem> StaticKem for FujisakiOkamoto<K> {}
+impl<K: RarelyFails> StaticKem for FujisakiOkamoto<K> {}

@@ -80,7 +80,7 @@ pub mod suites;
 
 pub use error::Error;
 pub use fingerprint::Fingerprint;
-pub use fo::FujisakiOkamoto;
+pub use fo::{FujisakiOkamoto, RarelyFails};
 pub use fsxy::Fsxy;
 pub use hybrid::X25519Hybrid;
 pub use identity::{Identity, PublicIdentity};

@@ -218,12 +218,16 @@ pub fn binds_the_context(parties: &dyn Parties) {
     };
     assert_eq!(error([65535, 65535]), None);
     assert_eq!(error([65535, 65534]), Some(AuthenticationFailed));
-    let too_long = Some(Error::ContextTooLong {
-        limit: 65535,
-        actual: 65536,
-    });
-    assert_eq!(error([65536, 0]), too_long);
-    assert_eq!(error([0, 65536]), too_long);
+    for lengths in [[65536, 0], [0, 65536]] {
+        assert!(matches!(
+            error(lengths),
+            Some(Error::ContextTooLong {
+                limit: 65535,
+                actual: 65536,
+                ..
+            })
+        ));
+    }
 }
 
 fn position(message: &[u8], part: &[u8]) -> Option<usize> {

@@ -1,7 +1,7 @@
 //! The Fujisaki-Okamoto transform against a model written from `docs/schemes.md`.
 
-use latkex_ake::{FujisakiOkamoto, SecretKey};
-use latkex_core::{Kem, hazmat};
+use latkex_ake::{FujisakiOkamoto, RarelyFails, SecretKey};
+use latkex_core::hazmat;
 use latkex_ring_lwe::NewHopeUsenix;
 use latkex_ring_lwe::research::JarJar;
 use latkex_testkit::{assert_on_each_backend, sweep};
@@ -10,7 +10,7 @@ use crate::transcript::xof;
 
 const Z: [u8; 32] = [3; 32];
 
-fn check<K: Kem>(name: &str, ciphertext_size: usize) {
+fn check<K: RarelyFails>(name: &str, ciphertext_size: usize) {
     let h = |label: &str, fields: &[&[u8]]| xof(name, label, fields, 32);
     let xor = |a: &[u8], b: &[u8]| -> Vec<u8> { a.iter().zip(b).map(|(a, b)| a ^ b).collect() };
     let (seed, r, k) = ([[1; 32], [2; 32]].concat(), [4; 32], [5; 32]);

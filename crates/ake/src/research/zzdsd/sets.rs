@@ -44,15 +44,22 @@ impl Masking {
 
 /// A parameter set.
 pub trait Parameters: 'static {
+    #[doc(hidden)]
     type Ring: WidePolynomial;
     /// D_σ1.
+    #[doc(hidden)]
     const KEYS: &Table;
+    #[doc(hidden)]
     const MASKING: &Masking;
     /// D_σ3.
+    #[doc(hidden)]
     const CHALLENGES: &Table;
 
+    #[doc(hidden)]
     const PACKING: WidePacking = WidePacking::for_modulus(Self::Ring::Q);
+    #[doc(hidden)]
     const ELEMENT_SIZE: usize = Self::PACKING.size(Self::Ring::N);
+    #[doc(hidden)]
     const SIGNAL_SIZE: usize = Self::Ring::N / 8;
 }
 
