@@ -43,7 +43,7 @@ use std::sync::{Mutex, MutexGuard};
 use super::outgoing::Outgoing;
 use super::transport::Blocking;
 pub use super::transport::Transport;
-use super::{Options, handshake, is_timeout};
+use super::{Options, count_received, handshake, is_timeout};
 use crate::channel::records::{self, Opener};
 use crate::{ConfirmingSuite, Fingerprint, Identity, Peers, PublicIdentity, Session};
 
@@ -95,7 +95,8 @@ pub fn accept_with<S: ConfirmingSuite, T: Transport>(
 ///
 /// End it with [`close`](Self::close). Dropping it does not, so that a program that fails half-way
 /// cannot pass off what it has written as complete: the peer gets
-/// [`Error::Cut`](crate::channel::Error::Cut).
+/// [`Error::Cut`](crate::channel::Error::Cut). Then read until 0 before dropping it: TCP discards
+/// what it has yet to send if anything, even the peer's close, arrives at a dropped socket.
 ///
 /// A write sends its data before it returns, unless the transport times out or would block. The
 /// rest then goes with the next write, flush, close or read.
@@ -119,7 +120,8 @@ impl<T: Transport> Stream<T> {
         handshake: impl FnOnce(&mut Blocking<'_>) -> io::Result<Session>,
     ) -> io::Result<Self> {
         let timeouts = transport.timeouts()?;
-        let session = handshake(&mut Blocking::within(&transport, options.time_limit))?;
+        let session = handshake(&mut Blocking::within(&transport, options.time_limit))
+            .inspect_err(|_| transport.disconnect())?;
         transport.set_timeouts(timeouts)?;
         let (peer, channel_binding) = (*session.peer(), *session.channel_binding());
         let (sealer, opener) = records::split(session);
@@ -164,7 +166,7 @@ impl State {
             if let Some(count) = opened? {
                 return Ok(count);
             }
-            let count = self.receive(transport, opener.space())?;
+            let count = count_received(self.receive(transport, opener.space()))?;
             opener.received(count);
         }
     }

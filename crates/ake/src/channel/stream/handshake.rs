@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 use core::future::poll_fn;
 use core::ops::RangeInclusive;
-use std::io::{self, ErrorKind};
+use std::io;
 
 use getrandom::SysRng;
 use latkex_core::rand_core::UnwrapErr;
@@ -152,14 +152,10 @@ impl<L: Link> Wire<'_, L> {
         }
     }
 
-    /// Which of these a hang-up causes depends on timing.
     fn explain(&self, error: io::Error) -> io::Error {
-        match error.kind() {
-            ErrorKind::BrokenPipe
-            | ErrorKind::ConnectionAborted
-            | ErrorKind::ConnectionReset
-            | ErrorKind::UnexpectedEof => self.hang_up.clone().into(),
-            _ => error,
+        match super::is_hang_up(&error) {
+            true => self.hang_up.clone().into(),
+            false => error,
         }
     }
 }

@@ -70,3 +70,23 @@ fn is_timeout(error: &io::Error) -> bool {
         io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut
     )
 }
+
+/// Whether the other end has gone. Which of these errors that causes depends on timing.
+fn is_hang_up(error: &io::Error) -> bool {
+    use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    [
+        BrokenPipe,
+        ConnectionAborted,
+        ConnectionReset,
+        UnexpectedEof,
+    ]
+    .contains(&error.kind())
+}
+
+/// How many bytes a transport gave, where a hang-up counts as its end.
+fn count_received(outcome: io::Result<usize>) -> io::Result<usize> {
+    match outcome {
+        Err(error) if is_hang_up(&error) => Ok(0),
+        outcome => outcome,
+    }
+}

@@ -53,7 +53,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::task::coop;
 
 use super::outgoing::Outgoing;
-use super::{Link, Options, handshake};
+use super::{Link, Options, count_received, handshake};
 use crate::channel::Error;
 use crate::channel::records::{self, DATA_LIMIT, Opener};
 use crate::{ConfirmingSuite, Fingerprint, Identity, Peers, PublicIdentity, Session};
@@ -117,6 +117,8 @@ fn within(
 ///
 /// End it with `shutdown`, after which it can still read. Dropping it does not, so that a task that
 /// fails half-way cannot pass off what it has written as complete: the peer gets [`Error::Cut`].
+/// Then read until 0 before dropping it: TCP discards what it has yet to send if anything, even the
+/// peer's close, arrives at a dropped socket.
 /// The transport stays open both ways until it is dropped, as some proxies know no half-close.
 ///
 /// A write sends its data at once if the transport has room. What is left goes with the next write,
@@ -213,7 +215,7 @@ impl<T: AsyncRead + AsyncWrite + Unpin> AsyncRead for Stream<T> {
             {
                 this.waiting.wake_one(WRITER);
             }
-            let count = ready!(this.link.poll_receive(cx, this.opener.space()))?;
+            let count = count_received(ready!(this.link.poll_receive(cx, this.opener.space())))?;
             this.opener.received(count);
         }
     }

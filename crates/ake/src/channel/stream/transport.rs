@@ -57,6 +57,8 @@ macro_rules! socket {
             fn release(&self) {
                 if self.set_nonblocking(true).is_ok() {
                     let _ = self.receive(&mut [0; OVERHEAD]);
+                    // Another handle may outlive the stream.
+                    let _ = self.set_nonblocking(false);
                 }
             }
         }

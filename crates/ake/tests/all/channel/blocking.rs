@@ -159,6 +159,16 @@ fn dropping_without_closing_is_a_cut() {
 }
 
 #[test]
+fn a_reset_is_a_cut() {
+    let (client, mut server) = open(sockets());
+    server.write_all(&text(1000)).unwrap();
+    client.get_ref().peek(&mut [0]).unwrap();
+    drop(client);
+    assert_eq!(cause(read_all(&mut server)), Error::Cut);
+    assert_eq!(cause(server.write(b"late")), Error::Cut);
+}
+
+#[test]
 fn a_long_reply_outlives_a_server_that_never_read_the_close() {
     let (mut client, mut server) = open(sockets());
     client.write_all(b"?").unwrap();

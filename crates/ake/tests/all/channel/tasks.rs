@@ -144,6 +144,24 @@ async fn dropping_without_a_shutdown_is_a_cut() {
     assert_eq!(cause(server.shutdown().await), Error::Cut);
 }
 
+#[tokio::test]
+async fn a_reset_is_a_cut() {
+    let [client, server] = <[_; 2]>::from(sockets()).map(|socket| {
+        socket.set_nonblocking(true).unwrap();
+        tokio::net::TcpStream::from_std(socket).unwrap()
+    });
+    let (client, server) = tokio::join!(
+        connect(client, &CLIENT, SERVER.public()),
+        accept(server, &SERVER, CLIENT.public())
+    );
+    let (client, mut server) = (client.unwrap(), server.unwrap());
+    server.write_all(b"unread").await.unwrap();
+    client.get_ref().peek(&mut [0]).await.unwrap();
+    drop(client);
+    assert_eq!(cause(server.read_u8().await), Error::Cut);
+    assert_eq!(cause(server.shutdown().await), Error::Cut);
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_bad_record_ends_both_halves() {
     // The client's bytes pass through `tap`, and nobody reads the server's after the handshake.
