@@ -33,7 +33,8 @@ const LARGEST_KEM_MESSAGE: usize = 60 << 10;
 /// # Code points
 ///
 /// The code point must be in the range for private use, 0xFE00 to 0xFEFF, and not one of the Frodo
-/// groups'. Any other does not compile, and the message says what it means. This is ML-KEM-768's:
+/// groups'. Any other takes [`with_code_point`](Self::with_code_point). Here it does not compile, and
+/// the message says what it means. This is ML-KEM-768's:
 ///
 /// ```compile_fail,E0080
 /// # use latkex_ring_lwe::NewHope1024Cpa;
@@ -59,6 +60,30 @@ impl Group {
     /// The KEM `K` with no curve to fall back on if it is broken.
     pub const fn alone<K: Kem, const CODE_POINT: u16>() -> Self {
         Self::checked::<K, CODE_POINT>(None)
+    }
+
+    /// The same group under any other number, for a peer or a registry that has reassigned one.
+    /// Nothing here checks what else the number means, but a configuration refuses two groups that
+    /// share it.
+    ///
+    /// ```
+    /// use latkex_tls::{Error, Group, client, groups::X25519_EFRODOKEM_640_AES};
+    /// use rustls::crypto::ring::default_provider;
+    ///
+    /// static THEIRS: Group = X25519_EFRODOKEM_640_AES.with_code_point(0x2F80);
+    /// client::require(default_provider(), &[&THEIRS])?;
+    ///
+    /// static AS_X25519: Group = THEIRS.with_code_point(0x001D);
+    /// let refusal = client::require(default_provider(), &[&AS_X25519]);
+    /// assert!(matches!(refusal, Err(Error::CodePointTaken { .. })));
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[must_use]
+    pub const fn with_code_point(&self, code_point: u16) -> Self {
+        Self(KeyExchange {
+            code_point,
+            ..self.0
+        })
     }
 
     /// The group's number in the hello messages.

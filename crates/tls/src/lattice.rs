@@ -12,6 +12,7 @@ pub(crate) type Decapsulate = Box<dyn FnOnce(&[u8]) -> Result<SharedSecret, Erro
 /// The bytes to send, and what the sender keeps.
 type Sent<T> = Result<(Vec<u8>, T), Error>;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Lattice {
     pub(crate) name: &'static str,
     pub(crate) public_key_size: usize,
