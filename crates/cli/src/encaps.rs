@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use latkex_ake::keyfile::{Error, Kind};
 use latkex_core::{CcaKem, PublicKey, SecretKey, SharedSecret};
 use rand::{rand_core::UnwrapErr, rngs::SysRng};
+use zeroize::Zeroizing;
 
 use crate::files::{self, StoredKey};
 use crate::keygen::{self, Pair};
@@ -66,6 +67,8 @@ pub fn decaps(
     )
 }
 
-fn print(shared: &SharedSecret, out: &mut dyn Write) -> Result<()> {
-    Ok(writeln!(out, "{}", hex::encode(shared.as_bytes()))?)
+/// In hex, with no table that the secret would index.
+pub fn print(shared: &SharedSecret, out: &mut dyn Write) -> Result<()> {
+    let digits = Zeroizing::new(base16ct::lower::encode_string(shared.as_bytes()));
+    Ok(writeln!(out, "{}", *digits)?)
 }

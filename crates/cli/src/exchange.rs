@@ -34,7 +34,7 @@ pub fn run<K: Kem>(role: Role, input: &mut dyn BufRead, out: &mut dyn Write) -> 
             key
         }
     };
-    send(key.as_bytes(), out)
+    crate::encaps::print(&key, out)
 }
 
 fn send(bytes: &[u8], out: &mut dyn Write) -> Result<()> {
