@@ -53,10 +53,14 @@ impl<K: Stored> Key for K {}
 
 /// Users cannot name this trait, so it is free to change.
 pub trait Stored: Sized {
+    #[doc(hidden)]
     const SCHEME: &'static str;
+    #[doc(hidden)]
     const KIND: Kind;
 
+    #[doc(hidden)]
     fn bytes(&self) -> &[u8];
+    #[doc(hidden)]
     fn from_stored(bytes: &[u8]) -> Result<Self, Error>;
 }
 
