@@ -23,6 +23,9 @@ need_packages() {
 # The packages that hold kernels.
 # shellcheck disable=SC2034 # The other scripts use it.
 kernels=(--package=latkex-{simd,core,ring-lwe,lwe-frodo,bliss})
+# Their tests that are slow under an emulator, and run no kernel that the others leave out.
+# shellcheck disable=SC2034
+slow_tests=(--skip={exact_law,samplers::,every_value,interoperates,heap})
 
 # Runs Cargo with these arguments, and prints the paths of the test programs that it built.
 test_programs() {
