@@ -17,7 +17,14 @@ const DRAWS: [[u8; 32]; 4] = [[1; 32], [2; 32], [3; 32], [4; 32]];
 type Transcript = [Vec<u8>; 4];
 
 fn transcript<S: ConfirmingSuite>() -> Transcript {
-    let rng = &mut Replay::new(DRAWS.map(Vec::from));
+    let mut draws = DRAWS.map(Vec::from);
+    // An FO key takes three seeds at once.
+    if ["FSXY-106", "FSXY-229"].contains(&S::NAME) {
+        draws[..2]
+            .iter_mut()
+            .for_each(|draw| *draw = draw.repeat(3));
+    }
+    let rng = &mut Replay::new(draws);
     let (alice, bob) = (Identity::<S>::generate(rng), Identity::generate(rng));
     let (initiator, first) = Initiator::start(&alice, bob.public(), CONTEXT, rng).unwrap();
     let (responder, second) =
@@ -232,11 +239,11 @@ pinned! {
     peikert_ml_dsa_does_not_change: PeikertX25519NewHope1024MlDsa65 =
         "cb1a4e4b8803a91fb1ad4617ce73456774ef1699075e4318fb38c59b59b5ba2f";
     fsxy_106_does_not_change: Fsxy106 =
-        "PINFsxy106";
+        "7bb9b2e6f06dbf2297da87209baeb9514f998c4056634e1349d13819092f09a2";
     fsxy_229_does_not_change: Fsxy229 =
-        "PINFsxy229";
+        "018a12e832ec14d5ad42735526f0babf98789308dbb57bab48b88d80853c378e";
     peikert_106_does_not_change: Peikert106 =
-        "PINPeikert106";
+        "61a72ff1e83ac37a64ab373d3fdf88dca4122fc150d412c6065ae2f9c96bb5f2";
     peikert_192_does_not_change: Peikert192 =
-        "PINPeikert192";
+        "5bf17fd33a5df8cc0141145db4cc00b5d4fbfe85833fd307f1e16cdf05758d7b";
 }
