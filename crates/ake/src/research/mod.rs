@@ -9,6 +9,8 @@ use latkex_ring_lwe::research::JarJar;
 use crate::suite::suite;
 use crate::{Fsxy, FujisakiOkamoto};
 
+#[doc(hidden)]
+pub use zzdsd::steps;
 pub use zzdsd::{OnePassZzdsd81, OnePassZzdsd160, TwoPassZzdsd100, TwoPassZzdsd210, one_pass};
 
 /// `JarJar-FO`. Core-SVP estimate: 131 bits classical, 118 quantum, but it fails at a rate of up to

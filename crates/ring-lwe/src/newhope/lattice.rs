@@ -8,6 +8,7 @@ use latkex_core::ring::{NttImage, Polynomial, RingElement};
 use super::{COEFFICIENTS, Q, SEED_SIZE, Seed, seed_at};
 
 /// How a generation makes its polynomials and writes its first message.
+#[doc(hidden)]
 pub trait Generation: 'static {
     type Poly: Polynomial<Word = i16, Ntt = Self::Ntt>;
     type Ntt: NttImage<Word = i16, Polynomial = Self::Poly>;

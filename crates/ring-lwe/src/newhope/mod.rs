@@ -13,6 +13,13 @@ mod nist;
 mod reconcile;
 pub mod sets;
 
+#[cfg(feature = "research")]
+pub mod steps {
+    pub use super::generations::{Paper2015, Usenix, UsenixJarJar};
+    pub use super::lattice::Generation;
+    pub use super::reconcile::{help, reconcile};
+}
+
 use latkex_core::pack::Packing;
 use latkex_simd::{LINE, Line, Simd, Vector};
 

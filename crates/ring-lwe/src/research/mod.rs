@@ -9,3 +9,10 @@ pub use early::{
 };
 
 pub use crate::newhope::sets::research::JarJar;
+
+/// For latkex's own benchmarks, which time these steps singly. It may change in any release.
+#[doc(hidden)]
+pub mod steps {
+    pub use super::early::steps::*;
+    pub use crate::newhope::steps::*;
+}

@@ -13,3 +13,10 @@ mod tests;
 mod two_pass;
 
 pub use sets::{OnePassZzdsd81, OnePassZzdsd160, TwoPassZzdsd100, TwoPassZzdsd210};
+
+/// For latkex's own benchmarks, which time these steps singly. It may change in any release.
+#[doc(hidden)]
+pub mod steps {
+    pub use super::lattice::{key_bits, narrow, scaled, signal};
+    pub use super::sets::Parameters;
+}

@@ -43,6 +43,7 @@ impl Masking {
 }
 
 /// A parameter set.
+#[doc(hidden)]
 pub trait Parameters: 'static {
     #[doc(hidden)]
     type Ring: WidePolynomial;

@@ -18,6 +18,7 @@ const BITS: &Packing = &Packing::lsb_first(1);
 const COINS: &Packing = &Packing::lsb_first(2);
 
 /// A parameter set.
+#[doc(hidden)]
 pub trait Parameters: 'static {
     type Ring: WidePolynomial;
     const NOISE: Noise;
@@ -108,7 +109,8 @@ fn decode<P: Parameters>(packed: &[u8]) -> P::Ring {
     polynomial
 }
 
-fn widen<P: Parameters>(small: &[i8], doublings: u32) -> P::Ring {
+/// `small`, doubled so many times.
+pub fn widen<P: Parameters>(small: &[i8], doublings: u32) -> P::Ring {
     let mut polynomial = P::Ring::ZERO;
     for (word, &small) in polynomial.words_mut().iter_mut().zip(small) {
         *word = WideWord::truncate(i64::from(small) << doublings);
