@@ -1,0 +1,262 @@
+//! The report's measurements.
+//!
+//! A processor's speed drifts, so a run makes several short passes over everything. A slow spell
+//! then spoils one pass of many cases, which their medians ignore, and not every pass of a few.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use sysinfo::{CpuRefreshKind, RefreshKind, System};
+
+use crate::cases::{self, Case, Stopwatch};
+use crate::https::{Certificate, Configs, Load, Outcome, PAGES, Server, drive, key_exchanges};
+use crate::results::{CurvePoint, Figure, Https, Results, Setting, Timing, quantile};
+
+/// How much longer a case is measured if its time varies with its luck.
+const RETRYING_FACTOR: u32 = 5;
+
+/// The paper loads its server to about 70%.
+const LOAD: f64 = 0.7;
+
+/// How long a run measures.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// What the report calls it.
+    pub mode: &'static str,
+    /// The passes over the cases, and the least time for each case in each.
+    pub cases: (usize, Duration),
+    /// The same for each load of the HTTPS experiment.
+    pub https: (usize, Duration),
+    /// The clients that saturate the server, or the processors that they run on. A power of two.
+    pub clients: usize,
+}
+
+impl Effort {
+    /// Under three minutes.
+    pub const QUICK: Self = Self {
+        mode: "quick",
+        cases: (7, Duration::from_millis(12)),
+        https: (5, Duration::from_millis(70)),
+        clients: 8,
+    };
+    /// About a quarter of an hour.
+    pub const FULL: Self = Self {
+        mode: "full",
+        cases: (15, Duration::from_millis(80)),
+        https: (7, Duration::from_millis(350)),
+        clients: 16,
+    };
+}
+
+/// Is told of each step before it starts: how many are done, how many there are, and its name.
+pub type Progress<'a> = &'a mut dyn FnMut(usize, usize, &str);
+
+/// Measures everything. This forces backends, so nothing else should run in the process.
+pub fn run(effort: Effort, progress: Progress) -> Result<Results> {
+    let (start, cases) = (Instant::now(), cases::all());
+    let experiments = key_exchanges().len() * Certificate::ALL.len();
+    let (mut done, steps) = (
+        0,
+        cases.len() * effort.cases.0 + experiments * effort.https.0,
+    );
+    let step = &mut |name: &str| {
+        progress(done, steps, name);
+        done += 1;
+    };
+    let timings = time_cases(&cases, effort, step)?;
+    cases::fastest_backend().force()?;
+    let https = time_https(effort, step)?;
+
+    let system =
+        System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+    let setting = Setting {
+        cpu: system
+            .cpus()
+            .first()
+            .map_or("an unknown processor", |cpu| cpu.brand().trim())
+            .into(),
+        threads: std::thread::available_parallelism()?.get(),
+        system: format!("{} on {}", std::env::consts::OS, std::env::consts::ARCH),
+        version: env!("CARGO_PKG_VERSION").into(),
+        backends: cases::backends()
+            .map(|backend| backend.name().into())
+            .collect(),
+        mode: effort.mode.into(),
+        release: !cfg!(debug_assertions),
+        passes: effort.cases.0,
+        https_passes: effort.https.0,
+        clients: effort.clients,
+        seconds: start.elapsed().as_secs(),
+    };
+    Ok(Results {
+        setting,
+        timings,
+        https,
+    })
+}
+
+fn time_cases(cases: &[Case], effort: Effort, step: &mut dyn FnMut(&str)) -> Result<Vec<Timing>> {
+    let (passes, time) = effort.cases;
+    let mut rounds: Vec<_> = cases.iter().map(|_| None).collect();
+    // For each case and variant, each pass's stopwatch and its number of rounds.
+    let mut seen: Vec<_> = cases
+        .iter()
+        .map(|case| vec![Vec::new(); case.variants().len()])
+        .collect();
+    for _ in 0..passes {
+        for ((case, round), seen) in cases.iter().zip(&mut rounds).zip(&mut seen) {
+            step(&case.name());
+            let round = round.get_or_insert_with(|| case.prepare());
+            let time = time * if case.retries { RETRYING_FACTOR } else { 1 };
+            for ((_, backend), seen) in case.variants().into_iter().zip(seen) {
+                backend.force()?;
+                seen.push(measure(round, case, time));
+            }
+        }
+    }
+
+    let mut timings = Vec::new();
+    for (case, seen) in cases.iter().zip(seen) {
+        for ((variant, _), seen) in case.variants().into_iter().zip(seen) {
+            let figure = |at: usize| {
+                let means = seen
+                    .iter()
+                    .map(|(watch, rounds)| watch.totals()[at] / f64::from(*rounds));
+                (
+                    case.operations[at].into(),
+                    Figure::of(&means.collect::<Vec<_>>()),
+                )
+            };
+            timings.push(Timing {
+                kind: case.kind,
+                scheme: case.scheme.clone(),
+                variant: variant.into(),
+                tuning: case.tuning,
+                security: case.security,
+                public_key: seen[0].0.public_key,
+                sent: seen[0].0.sent,
+                nanoseconds: (0..case.operations.len()).map(figure).collect(),
+            });
+        }
+    }
+    Ok(timings)
+}
+
+/// Runs rounds for `time`, and counts them. The first only warms the caches, if there is a second.
+fn measure(round: &mut cases::Round, case: &Case, time: Duration) -> (Stopwatch, u32) {
+    let (start, mut watch, mut rounds) = (Instant::now(), Stopwatch::new(case.operations), 0);
+    round(&mut watch);
+    while start.elapsed() < time {
+        if rounds == 0 {
+            watch = Stopwatch::new(case.operations);
+        }
+        round(&mut watch);
+        rounds += 1;
+    }
+    (watch, rounds.max(1))
+}
+
+/// One pass of one HTTPS experiment.
+struct Pass {
+    pages: Vec<Outcome>,
+    idle: Outcome,
+    loaded: Outcome,
+    /// With 1, 2, 4 and so on clients, below the number that `pages` has.
+    curve: Vec<Outcome>,
+}
+
+fn rate(outcome: &Outcome) -> f64 {
+    outcome.times.len() as f64 / outcome.elapsed.as_secs_f64()
+}
+
+fn latency(outcome: &Outcome, share: f64) -> f64 {
+    let times: Vec<_> = outcome
+        .times
+        .iter()
+        .map(|time| time.as_nanos() as f64)
+        .collect();
+    quantile(&times, share)
+}
+
+fn https_pass(configs: &Configs, certificate: Certificate, effort: Effort) -> Result<Pass> {
+    let (time, most) = (effort.https.1, effort.clients);
+    let server = Server::start(configs.clone())?;
+    let run = |page, clients, pace, time| {
+        drive(
+            &server,
+            Load {
+                page,
+                clients,
+                pace,
+                time,
+            },
+        )
+    };
+    let idle = run(1, 1, None, time / 2)?;
+    let pages: Vec<_> = PAGES
+        .iter()
+        .map(|&page| run(page, most, None, time))
+        .collect::<Result<_>>()?;
+    let loaded = run(1, most, Some(LOAD * rate(&pages[0])), time)?;
+    let curve = (0..most.ilog2()).filter(|_| certificate == Certificate::Ecdsa);
+    let curve = curve
+        .map(|power| run(1, 1 << power, None, time / 2))
+        .collect::<Result<_>>()?;
+    Ok(Pass {
+        pages,
+        idle,
+        loaded,
+        curve,
+    })
+}
+
+fn time_https(effort: Effort, step: &mut dyn FnMut(&str)) -> Result<Vec<Https>> {
+    let mut experiments = Vec::new();
+    for exchange in key_exchanges() {
+        for certificate in Certificate::ALL {
+            experiments.push((
+                Configs::new(&exchange, certificate)?,
+                certificate,
+                Vec::new(),
+            ));
+        }
+    }
+    for _ in 0..effort.https.0 {
+        for (configs, certificate, passes) in &mut experiments {
+            let name = format!("https/{}/{}", configs.expected.name, certificate.name());
+            step(&name);
+            passes.push(https_pass(configs, *certificate, effort).context(name)?);
+        }
+    }
+    let summaries = experiments.iter();
+    summaries
+        .map(|(configs, certificate, passes)| summarise(configs, *certificate, passes))
+        .collect()
+}
+
+fn summarise(configs: &Configs, certificate: Certificate, passes: &[Pass]) -> Result<Https> {
+    let figure = |of: &dyn Fn(&Pass) -> f64| Figure::of(&passes.iter().map(of).collect::<Vec<_>>());
+    let server_rate = |outcome: &Outcome| outcome.times.len() as f64 / outcome.busy.as_secs_f64();
+    let point = |clients, of: &dyn Fn(&Pass) -> &Outcome| CurvePoint {
+        clients,
+        rate: figure(&|pass| rate(of(pass))),
+        nanoseconds: figure(&|pass| latency(of(pass), 0.5)),
+    };
+    let points = 0..passes[0].curve.len();
+    let mut curve: Vec<_> = points
+        .map(|at| point(1 << at, &|pass| &pass.curve[at]))
+        .collect();
+    if !curve.is_empty() {
+        curve.push(point(1 << curve.len(), &|pass| &pass.pages[0]));
+    }
+    Ok(Https {
+        group: configs.expected.name.clone(),
+        certificate,
+        handshake_bytes: configs.handshake_bytes()?,
+        rates: std::array::from_fn(|at| figure(&|pass| rate(&pass.pages[at]))),
+        server_rates: std::array::from_fn(|at| figure(&|pass| server_rate(&pass.pages[at]))),
+        idle_nanoseconds: figure(&|pass| latency(&pass.idle, 0.5)),
+        loaded_nanoseconds: figure(&|pass| latency(&pass.loaded, 0.75)),
+        curve,
+    })
+}

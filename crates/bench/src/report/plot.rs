@@ -1,0 +1,230 @@
+//! Points and lines on two axes, as SVG.
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, ValueFormatter};
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+const SIZE: (u32, u32) = (1100, 600);
+const LEGEND_WIDTH: u32 = 240;
+const FONT: &str = "sans-serif";
+/// Okabe and Ito's, which colour-blind readers can tell apart, without the yellow.
+const COLOURS: [RGBColor; 7] = [
+    RGBColor(0, 114, 178),
+    RGBColor(213, 94, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(60, 60, 60),
+];
+
+pub struct Series {
+    pub name: String,
+    pub colour: usize,
+    /// Whether its marks are rings and not dots.
+    pub hollow: bool,
+    /// Each with its label, which may be empty.
+    pub points: Vec<(f64, f64, String)>,
+}
+
+/// An axis's title, and its scale.
+#[derive(Clone, Copy)]
+pub enum Scale {
+    Linear(&'static str),
+    Log(&'static str),
+}
+
+pub struct Plot {
+    pub title: &'static str,
+    pub x: Scale,
+    pub y: Scale,
+    /// Whether lines join the points of a series.
+    pub joined: bool,
+    pub series: Vec<Series>,
+}
+
+/// Either scale as one type, so that the plotting code is compiled once.
+struct Axis {
+    warp: fn(f64) -> f64,
+    range: Range<f64>,
+    ticks: Vec<f64>,
+}
+
+impl Axis {
+    fn new(scale: Scale, values: Vec<f64>) -> Result<(Self, &'static str)> {
+        let least = values.iter().copied().fold(f64::INFINITY, f64::min);
+        let most = values.iter().copied().fold(0.0, f64::max);
+        ensure!(
+            0.0 < least && least <= most,
+            "a chart has no values, or one that is not positive"
+        );
+        let round = |factors: &'static [f64]| {
+            (-3..16)
+                .flat_map(move |power| factors.iter().map(move |factor| factor * 10f64.powi(power)))
+        };
+        let (warp, range, ticks, title): (fn(f64) -> f64, _, Vec<_>, _) = match scale {
+            Scale::Log(title) => {
+                let margin = (most / least).powf(0.06).max(1.2);
+                let factors: &[f64] = if most / least > 3000.0 {
+                    &[1.0]
+                } else {
+                    &[1.0, 2.0, 5.0]
+                };
+                (
+                    f64::ln,
+                    least / margin..most * margin,
+                    round(factors).collect(),
+                    title,
+                )
+            }
+            Scale::Linear(title) => {
+                let step = round(&[1.0, 2.0, 5.0])
+                    .find(|step| most / step < 8.0)
+                    .unwrap_or(most);
+                let ticks = (0..10).map(|i| f64::from(i) * step).collect();
+                (|value| value, 0.0..most * 1.08, ticks, title)
+            }
+        };
+        let ticks = ticks
+            .into_iter()
+            .filter(|tick| range.contains(tick))
+            .collect();
+        Ok((Self { warp, range, ticks }, title))
+    }
+}
+
+impl Ranged for Axis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, &value: &f64, (first, last): (i32, i32)) -> i32 {
+        let [start, end, value] = [self.range.start, self.range.end, value].map(self.warp);
+        first + (f64::from(last - first) * (value - start) / (end - start)).round() as i32
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, _: Hint) -> Vec<f64> {
+        self.ticks.clone()
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.range.clone()
+    }
+}
+
+impl ValueFormatter<f64> for Axis {
+    fn format(value: &f64) -> String {
+        (*value as f32).to_string()
+    }
+}
+
+/// A rectangle of pixels: left, top, right and bottom.
+type Room = [i32; 4];
+
+/// A free place beside `(x, y)` for a label, if there is one within the `bounds`.
+fn place((x, y): (i32, i32), label: &str, bounds: Room, taken: &[Room]) -> Option<Room> {
+    let (width, height) = (label.chars().count() as i32 * 7, 11);
+    let (right, left, middle) = (x + 7, x - 7 - width, x - width / 2);
+    #[rustfmt::skip]
+    let corners = [
+        (right, y - 5), (left, y - 5), (middle, y - 18), (middle, y + 7),
+        (x + 3, y - 17), (x + 3, y + 6), (left + 4, y - 17), (left + 4, y + 6),
+        (right, y - 11), (right, y + 1), (left, y - 11), (left, y + 1),
+    ];
+    let meets = |a: &Room, b: &Room| a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+    let rooms = corners.map(|(left, top)| [left, top, left + width, top + height]);
+    let mut inside = rooms
+        .into_iter()
+        .filter(|room| bounds[0] <= room[0] && room[2] <= bounds[2]);
+    inside.find(|room| !taken.iter().any(|other| meets(room, other)))
+}
+
+impl Series {
+    fn style(&self) -> ShapeStyle {
+        let colour = COLOURS[self.colour % COLOURS.len()];
+        ShapeStyle {
+            color: colour.into(),
+            filled: !self.hollow,
+            stroke_width: 2,
+        }
+    }
+}
+
+impl Plot {
+    pub fn svg(&self) -> Result<String> {
+        let mut svg = String::new();
+        self.draw(&SVGBackend::with_string(&mut svg, SIZE).into_drawing_area())?;
+        Ok(svg)
+    }
+
+    fn draw(&self, page: &DrawingArea<SVGBackend, plotters::coord::Shift>) -> Result<()> {
+        let points = || self.series.iter().flat_map(|series| &series.points);
+        let (x, x_title) = Axis::new(self.x, points().map(|point| point.0).collect())?;
+        let (y, y_title) = Axis::new(self.y, points().map(|point| point.1).collect())?;
+        page.fill(&WHITE)?;
+        let mut chart = ChartBuilder::on(page)
+            .caption(self.title, (FONT, 22))
+            .margin(12)
+            .margin_right(LEGEND_WIDTH)
+            .x_label_area_size(48)
+            .y_label_area_size(84)
+            .build_cartesian_2d(x, y)?;
+        chart
+            .configure_mesh()
+            .x_desc(x_title)
+            .y_desc(y_title)
+            .label_style((FONT, 16))
+            .bold_line_style(BLACK.mix(0.1))
+            .light_line_style(TRANSPARENT)
+            .draw()?;
+
+        let pixel = |point: &(f64, f64, String)| chart.backend_coord(&(point.0, point.1));
+        let (across, down) = chart.plotting_area().get_pixel_range();
+        let bounds = [across.start, down.start, across.end, down.end];
+        let mut taken: Vec<Room> = points()
+            .map(pixel)
+            .map(|(x, y)| [x - 4, y - 4, x + 4, y + 4])
+            .collect();
+        let shown = self
+            .series
+            .iter()
+            .filter(|series| !series.points.is_empty());
+        for (row, series) in (0..).zip(shown) {
+            let (style, pixels) = (series.style(), series.points.iter().map(pixel));
+            if self.joined {
+                let width = if series.hollow { 1 } else { 2 };
+                page.draw(&PathElement::new(
+                    pixels.clone().collect::<Vec<_>>(),
+                    style.stroke_width(width),
+                ))?;
+            }
+            for (at, (_, _, label)) in pixels.zip(&series.points) {
+                page.draw(&Circle::new(at, 4, style))?;
+                if let Some(room) = place(at, label, bounds, &taken).filter(|_| !label.is_empty()) {
+                    // Widths are guessed, so the end that faces the point is the fixed one.
+                    let (x, side) = match (room[2] <= at.0, room[0] >= at.0) {
+                        (true, _) => (room[2], HPos::Right),
+                        (_, true) => (room[0], HPos::Left),
+                        _ => (at.0, HPos::Center),
+                    };
+                    let font = (FONT, 14)
+                        .into_font()
+                        .color(&style.color)
+                        .pos(Pos::new(side, VPos::Top));
+                    page.draw(&Text::new(label.as_str(), (x, room[1]), font))?;
+                    taken.push(room);
+                }
+            }
+            let (left, top) = (across.end + 20, down.start + 10 + 22 * row);
+            page.draw(&Circle::new((left, top), 4, style))?;
+            page.draw(&Text::new(
+                series.name.as_str(),
+                (left + 12, top - 5),
+                (FONT, 15),
+            ))?;
+        }
+        Ok(page.present()?)
+    }
+}

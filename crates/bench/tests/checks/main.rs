@@ -1,0 +1,6 @@
+//! The comparison schemes, the HTTPS experiment and the report. No test asserts a time.
+
+mod comparators;
+mod https;
+mod program;
+mod report;

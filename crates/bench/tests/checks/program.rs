@@ -1,0 +1,58 @@
+//! The program's handling of files.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::report::DOCS;
+
+/// The exit status and the standard error.
+fn run(arguments: &[&str], out: &Path) -> (Option<i32>, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_latkex-bench"));
+    let output = command
+        .args(arguments)
+        .arg("--out")
+        .arg(out)
+        .output()
+        .unwrap();
+    (
+        output.status.code(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+#[test]
+fn a_report_is_replaced_only_on_request() {
+    let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("report-{}", std::process::id()));
+    let (results, page) = (format!("{DOCS}/results.json"), out.join("index.html"));
+    fs::create_dir_all(&out).unwrap();
+    fs::write(&page, "mine").unwrap();
+
+    for arguments in [["render", &results], ["report", "--quick"]] {
+        let (status, message) = run(&arguments, &out);
+        assert_eq!(status, Some(1));
+        assert!(
+            message.ends_with("index.html exists; --force replaces it\n"),
+            "{message}"
+        );
+    }
+    let (status, message) = run(&["render", page.to_str().unwrap(), "--force"], &out);
+    assert!(
+        status == Some(1) && message.contains("cannot read results"),
+        "{message}"
+    );
+    assert!(run(&["report", "--quick"], &page).1.contains("cannot make"));
+    assert_eq!(fs::read_to_string(&page).unwrap(), "mine");
+    assert_eq!(fs::read_dir(&out).unwrap().count(), 1);
+
+    assert_eq!(
+        run(&["render", &results, "--force"], &out),
+        (Some(0), String::new())
+    );
+    assert!(
+        fs::read_to_string(&page)
+            .unwrap()
+            .starts_with("<!doctype html>")
+    );
+    fs::remove_dir_all(&out).unwrap();
+}
