@@ -34,7 +34,6 @@ macro_rules! set {
             const SEED_SIZE: usize = Self::PARAMS.seed_size();
             const COINS_SIZE: usize = Self::PARAMS.coins_size();
             const HASHES_CIPHERTEXT: bool = true;
-            const STACK_DEPTH: usize = 24 << 10;
             type Prepared = Prepared;
 
             fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {

@@ -37,7 +37,6 @@ macro_rules! kem {
             const SECRET_KEY_SIZE: usize = Self::EXCHANGE.secret_key_size();
             const SEED_SIZE: usize = NOISE_SEED_SIZE + SEED_A_SIZE;
             const COINS_SIZE: usize = NOISE_SEED_SIZE;
-            const STACK_DEPTH: usize = 24 << 10;
             type Prepared = StoredMatrix;
 
             fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {

@@ -34,7 +34,8 @@ macro_rules! set {
             const COINS_SIZE: usize = SEED_SIZE;
             const HASHES_CIPHERTEXT: bool = $cca;
             const STACK_DEPTH: usize = $generation::STACK_DEPTH;
-            const DECAPSULATION_STACK_DEPTH: usize = if $cca { Self::STACK_DEPTH } else { $generation::FINISH_STACK_DEPTH };
+            // CCA decapsulation encrypts again, beneath the ciphertext that it expects.
+            const DECAPSULATION_STACK_DEPTH: usize = if $cca { Self::STACK_DEPTH + (4 << 10) } else { $generation::FINISH_STACK_DEPTH };
             type Prepared = $prepared;
 
             fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
