@@ -25,7 +25,7 @@ need_packages() {
 kernels=(--package=latkex-{simd,core,ring-lwe,lwe-frodo,bliss})
 # Their tests that are slow under an emulator, and run no kernel that the others leave out.
 # shellcheck disable=SC2034
-slow_tests=(--skip={exact_law,samplers::,every_value,interoperates,heap})
+slow_tests=(--skip={exact_law,samplers::,every_value,interoperates,heap,a_changed_bit})
 
 # Runs Cargo with these arguments, and prints the paths of the test programs that it built.
 test_programs() {

@@ -3,5 +3,6 @@
 
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod stack;
-#[cfg(target_arch = "x86_64")]
+// A debug build's overflow checks branch on secrets.
+#[cfg(all(target_arch = "x86_64", any(not(debug_assertions), clippy)))]
 mod taint;
