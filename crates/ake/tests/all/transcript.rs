@@ -16,13 +16,11 @@ const DRAWS: [[u8; 32]; 4] = [[1; 32], [2; 32], [3; 32], [4; 32]];
 /// The three messages, then the responder's three keys and channel binding together.
 type Transcript = [Vec<u8>; 4];
 
-fn transcript<S: ConfirmingSuite>() -> Transcript {
+/// An identity takes so many `seeds` of 32 bytes in one draw.
+fn transcript<S: ConfirmingSuite>(seeds: usize) -> Transcript {
     let mut draws = DRAWS.map(Vec::from);
-    // An FO key takes three seeds at once.
-    if ["FSXY-106", "FSXY-229"].contains(&S::NAME) {
-        draws[..2]
-            .iter_mut()
-            .for_each(|draw| *draw = draw.repeat(3));
+    for draw in &mut draws[..2] {
+        *draw = draw.repeat(seeds);
     }
     let rng = &mut Replay::new(draws);
     let (alice, bob) = (Identity::<S>::generate(rng), Identity::generate(rng));
@@ -147,7 +145,7 @@ fn fsxy_model() -> Transcript {
 
 #[test]
 fn the_default_suite_matches_the_model() {
-    assert_on_each_backend(fsxy_model(), transcript::<FsxyX25519FrodoKem976Aes>);
+    assert_on_each_backend(fsxy_model(), || transcript::<FsxyX25519FrodoKem976Aes>(1));
 }
 
 /// Peikert's protocol on the default suite's one-use KEM, of which there is a model above.
@@ -217,33 +215,33 @@ fn peikert_model() -> Transcript {
 
 #[test]
 fn peikerts_protocol_matches_the_model() {
-    assert_on_each_backend(peikert_model(), transcript::<Signed>);
+    assert_on_each_backend(peikert_model(), || transcript::<Signed>(1));
 }
 
 macro_rules! pinned {
-    ($($test:ident: $suite:ty = $digest:literal;)*) => {$(
+    ($($test:ident: $suite:ty, seeds: $seeds:literal = $digest:literal;)*) => {$(
         #[test]
         fn $test() {
             assert_on_each_backend($digest.to_owned(), || {
-                hex::encode(shake256(&[&transcript::<$suite>().concat()], 32))
+                hex::encode(shake256(&[&transcript::<$suite>($seeds).concat()], 32))
             });
         }
     )*};
 }
 
 pinned! {
-    fsxy_frodo_does_not_change: FsxyX25519FrodoKem976Aes =
+    fsxy_frodo_does_not_change: FsxyX25519FrodoKem976Aes, seeds: 1 =
         "5e2c8360ee35d8e5226b968af501df4abf86f702520716735f62c484b0cd02df";
-    fsxy_newhope_does_not_change: FsxyX25519NewHope1024 =
+    fsxy_newhope_does_not_change: FsxyX25519NewHope1024, seeds: 1 =
         "c800ea52ecde1303002e834dcca8287d861e0a9cc1083257ea6549ea2d86e94a";
-    peikert_ml_dsa_does_not_change: PeikertX25519NewHope1024MlDsa65 =
+    peikert_ml_dsa_does_not_change: PeikertX25519NewHope1024MlDsa65, seeds: 1 =
         "cb1a4e4b8803a91fb1ad4617ce73456774ef1699075e4318fb38c59b59b5ba2f";
-    fsxy_106_does_not_change: Fsxy106 =
+    fsxy_106_does_not_change: Fsxy106, seeds: 3 =
         "7bb9b2e6f06dbf2297da87209baeb9514f998c4056634e1349d13819092f09a2";
-    fsxy_229_does_not_change: Fsxy229 =
+    fsxy_229_does_not_change: Fsxy229, seeds: 3 =
         "018a12e832ec14d5ad42735526f0babf98789308dbb57bab48b88d80853c378e";
-    peikert_106_does_not_change: Peikert106 =
+    peikert_106_does_not_change: Peikert106, seeds: 1 =
         "61a72ff1e83ac37a64ab373d3fdf88dca4122fc150d412c6065ae2f9c96bb5f2";
-    peikert_192_does_not_change: Peikert192 =
+    peikert_192_does_not_change: Peikert192, seeds: 1 =
         "5bf17fd33a5df8cc0141145db4cc00b5d4fbfe85833fd307f1e16cdf05758d7b";
 }
