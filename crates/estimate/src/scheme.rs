@@ -67,7 +67,7 @@ impl Scheme {
     }
 
     /// A KEM of `latkex-lwe-frodo` or `latkex-ring-lwe`, by its type. A `FrodoVariant` is known only
-    /// in this way.
+    /// in this way. `Described` is a building block of `latkex-core`, and not for implementing.
     pub fn of<K: Kem + Described>() -> Self {
         Self::new(K::NAME.into(), &[Part::of::<K>(K::NAME)])
     }

@@ -15,6 +15,9 @@
 //! # Ok::<(), latkex_ring_lwe::Error>(())
 //! ```
 //!
+//! The feature `research` adds the module of that name, for study: JarJar, the earlier exchanges
+//! (BCNS, DXL, LPR and Singh's), and four Gaussian samplers.
+//!
 //! # Keys are used once
 //!
 //! Except in the two CCA sets, a peer who may send several replies to one secret learns it. So

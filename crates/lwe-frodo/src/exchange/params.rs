@@ -75,7 +75,12 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    pub const fn new(level: &'static Level, n_bar: usize, m_bar: usize, dropped: usize) -> Self {
+    pub(super) const fn new(
+        level: &'static Level,
+        n_bar: usize,
+        m_bar: usize,
+        dropped: usize,
+    ) -> Self {
         assert!(n_bar <= 64 && m_bar <= 64, "N_BAR and M_BAR are at most 64");
         assert!(
             n_bar * m_bar >= 64 && (n_bar * m_bar).is_multiple_of(8),
@@ -92,30 +97,30 @@ impl Exchange {
     }
 
     /// The entries of the m̄×n̄ matrix that the key is read from.
-    pub const fn key_entries(&self) -> usize {
+    pub(super) const fn key_entries(&self) -> usize {
         self.n_bar * self.m_bar
     }
 
-    pub const fn key_size(&self) -> usize {
+    pub(super) const fn key_size(&self) -> usize {
         self.level.digits.size(self.key_entries())
     }
 
     /// The seed of A, then B.
-    pub const fn public_key_size(&self) -> usize {
+    pub(super) const fn public_key_size(&self) -> usize {
         SEED_A_SIZE + self.sent.size(self.level.n * self.n_bar)
     }
 
     /// Sᵀ, in 16-bit words.
-    pub const fn secret_key_size(&self) -> usize {
+    pub(super) const fn secret_key_size(&self) -> usize {
         2 * self.level.n * self.n_bar
     }
 
     /// B', then the hints.
-    pub const fn reply_size(&self) -> usize {
+    pub(super) const fn reply_size(&self) -> usize {
         self.sent.size(self.level.n * self.m_bar) + HINTS.size(self.key_entries())
     }
 
-    pub const fn describe(&self) -> Parameters {
+    pub(super) const fn describe(&self) -> Parameters {
         Parameters {
             n: self.level.n,
             q: 1 << self.level.modulus_bits,

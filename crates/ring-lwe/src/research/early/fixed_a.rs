@@ -10,7 +10,8 @@ use latkex_core::ring::{RingElement, WideWord};
 use super::exchange::Parameters;
 use super::sets::kem;
 
-/// The sets for which [`WithFixedA`] exists: BCNS, DXL, LPR and Singh's.
+/// The sets for which [`WithFixedA`] exists: BCNS, DXL, LPR and Singh's. It is not for
+/// implementing elsewhere.
 pub trait TakesFixedA: Kem + Parameters {}
 
 /// A public polynomial `a` that both parties know beforehand.

@@ -30,7 +30,9 @@ pub use rejection::RejectionVartime;
 pub use ziggurat::ZigguratVartime;
 
 /// A sampler of D_σ, which gives each integer x the weight exp(−x²/2σ²). **Not for secrets.**
-pub trait VartimeSampler {
+///
+/// It cannot be implemented elsewhere.
+pub trait VartimeSampler: sealed::Sealed {
     /// Builds the tables for `sigma`, rounded to thousandths.
     ///
     /// # Errors
@@ -41,6 +43,15 @@ pub trait VartimeSampler {
 
     /// Fills `samples` from the ChaCha20 stream of a public `seed`.
     fn sample_vartime(&self, seed: u64, samples: &mut [i32]);
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for super::InverseCdfVartime {}
+    impl Sealed for super::KnuthYaoVartime {}
+    impl Sealed for super::RejectionVartime {}
+    impl Sealed for super::ZigguratVartime {}
 }
 
 /// `magnitude`, negated if the lowest bit of `sign` is set.
