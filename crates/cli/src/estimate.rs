@@ -1,6 +1,6 @@
 //! `latkex estimate`.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::{Context, Result};
 use clap::{ArgGroup, Args, ValueEnum};
@@ -8,7 +8,7 @@ use latkex_estimate::borges::{Problem, minimum_key_length};
 use latkex_estimate::{Attack, Convention, Estimate, Lwe, Scheme};
 use serde_json::{Map, Value, json};
 
-use crate::schemes;
+use crate::{schemes, stderr};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -145,8 +145,7 @@ impl Answer {
 
         let warnings: Vec<_> = estimate.warnings.iter().map(ToString::to_string).collect();
         for warning in &warnings {
-            // A warning that cannot be shown is no reason to stop.
-            let _ = writeln!(io::stderr(), "warning: {warning}");
+            stderr::note(format_args!("warning: {warning}"));
         }
         self.fields.insert("warnings".into(), warnings.into());
     }
@@ -216,9 +215,8 @@ impl Answer {
             let length = minimum_key_length(problem, bits)?;
             self.fact(row, length, format!("{:6} {unit}", length.ceil()));
         }
-        let _ = writeln!(
-            io::stderr(),
-            "warning: these repeat a paper's model of 2020, and are no advice on key lengths"
+        stderr::note(
+            "warning: these repeat a paper's model of 2020, and are no advice on key lengths",
         );
         Ok(())
     }
@@ -229,8 +227,8 @@ pub fn run(question: Question, out: &mut dyn Write) -> Result<()> {
     if let Some(scheme) = &question.scheme {
         answer.scheme(scheme, paper, question.order)?;
         let listed = schemes::matching(scheme.name());
-        if let Some((name, security, _)) = listed.iter().find(|entry| entry.0 == scheme.name()) {
-            security.warn(name);
+        if let Some((name, standing, _)) = listed.iter().find(|entry| entry.0 == scheme.name()) {
+            standing.warn(name);
         }
     } else if let Some(bits) = question.key_lengths {
         answer.key_lengths(bits)?;

@@ -12,7 +12,7 @@ use latkex_core::CcaKem;
 use rand::{rand_core::UnwrapErr, rngs::SysRng};
 
 use crate::schemes;
-use crate::security::Security;
+use crate::security::Standing;
 
 pub struct Pair {
     secret: KeyFile,
@@ -50,14 +50,14 @@ pub fn identity<S: Suite>() -> Pair {
 #[derive(Clone, Copy)]
 pub enum Named {
     Kem(&'static schemes::KemEntry),
-    Other(&'static str, Security, fn() -> Pair),
+    Other(&'static str, Standing, fn() -> Pair),
 }
 
 pub fn named(name: &str) -> Result<Named, String> {
     (schemes::kem(name).map(Named::Kem))
-        .or(schemes::signer(name).map(|set| Named::Other(set.name, set.security, set.keygen)))
+        .or(schemes::signer(name).map(|set| Named::Other(set.name, set.standing, set.keygen)))
         .or(schemes::suite(name)
-            .map(|suite| Named::Other(suite.name, suite.security, suite.keygen)))
+            .map(|suite| Named::Other(suite.name, suite.standing, suite.keygen)))
         .map_err(|_| "no scheme or suite has this name; `latkex list` shows them".into())
 }
 
@@ -65,8 +65,8 @@ pub fn run(named: Named, secret: &Path, public: &Path, out: &mut dyn Write) -> R
     ensure!(secret != public, "--secret and --public name the same file");
     let pair = match named {
         Named::Kem(kem) => (kem.stored_keys()?.keygen)(),
-        Named::Other(name, security, generate) => {
-            security.warn(name);
+        Named::Other(name, standing, generate) => {
+            standing.warn(name);
             generate()
         }
     };

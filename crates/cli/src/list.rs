@@ -7,12 +7,12 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::schemes::{KEMS, SIGNATURES, SUITES};
-use crate::security::Security;
+use crate::security::{Standing, security};
 
 /// What every kind of entry has, and then its own figures in both forms.
 struct Row {
     name: &'static str,
-    security: Security,
+    standing: Standing,
     public_key_size: usize,
     text: String,
     json: Value,
@@ -22,7 +22,7 @@ struct Row {
 fn tables() -> [(&'static str, &'static str, Vec<Row>); 3] {
     let kems = KEMS.iter().map(|kem| Row {
         name: kem.name,
-        security: kem.security,
+        standing: kem.standing,
         public_key_size: kem.public_key_size,
         text: format!(
             "{:10}{:8}  {}",
@@ -36,7 +36,7 @@ fn tables() -> [(&'static str, &'static str, Vec<Row>); 3] {
     });
     let signatures = SIGNATURES.iter().map(|set| Row {
         name: set.name,
-        security: set.security,
+        standing: set.standing,
         public_key_size: set.public_key_size,
         text: format!("up to {}", set.max_signature_size),
         json: json!({"signature": set.max_signature_size}),
@@ -45,7 +45,7 @@ fn tables() -> [(&'static str, &'static str, Vec<Row>); 3] {
         let sizes = suite.message_sizes.iter();
         Row {
             name: suite.name,
-            security: suite.security,
+            standing: suite.standing,
             public_key_size: suite.public_key_size,
             text: Vec::from_iter(sizes.clone().map(size)).join(" + "),
             json: json!({"messages": Vec::from_iter(sizes.map(RangeInclusive::end))}),
@@ -63,6 +63,16 @@ fn size(range: &RangeInclusive<usize>) -> String {
     format!("{}{}", if varies { "up to " } else { "" }, range.end())
 }
 
+fn security_column(name: &str, standing: Standing) -> String {
+    let remark = match standing {
+        Standing::Ordinary => "",
+        Standing::Research => "research",
+        Standing::Broken(_) => "BROKEN",
+    };
+    let bits = security(name);
+    format!("{:>3}/{:<3} {remark:8}", bits.classical, bits.quantum)
+}
+
 pub fn run(json: bool, out: &mut dyn Write) -> Result<()> {
     if json {
         let entries = tables()
@@ -74,12 +84,13 @@ pub fn run(json: bool, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "{kind:38}{:16}  public key  {headings}", "security")?;
         for Row {
             name,
-            security,
+            standing,
             public_key_size,
             text,
             ..
         } in rows
         {
+            let security = security_column(name, standing);
             writeln!(out, "{name:38}{security}{public_key_size:12}  {text}")?;
         }
         writeln!(out)?;
@@ -92,12 +103,13 @@ pub fn run(json: bool, out: &mut dyn Write) -> Result<()> {
 }
 
 fn as_json(kind: &str, row: Row) -> Value {
+    let bits = security(row.name);
     let shared = json!({
         "name": row.name,
         "kind": kind.to_lowercase(),
-        "security": {"classical": row.security.classical, "quantum": row.security.quantum},
-        "research": row.security.research,
-        "attack": row.security.attack,
+        "security": {"classical": bits.classical, "quantum": bits.quantum},
+        "research": row.standing.is_research(),
+        "attack": row.standing.attack(),
         "public_key": row.public_key_size,
     });
     let objects = [shared, row.json];

@@ -1,4 +1,22 @@
-//! The `latkex` program.
+//! The `latkex` program: keys, an encrypted pipe, known answers, timings and security estimates for
+//! lattice key exchange. `latkex --help` lists its commands.
+//!
+//! Two parties authenticate each other and agree on a key over loopback TCP:
+//!
+//! ```sh
+//! latkex demo
+//! ```
+//!
+//! A KEM's key pair, and a secret sent to it. The last two commands print the same secret:
+//!
+//! ```sh
+//! latkex keygen FrodoKEM-976-AES --secret kem.key --public kem.pub
+//! latkex encaps --public kem.pub --ciphertext ciphertext
+//! latkex decaps --secret kem.key --ciphertext ciphertext
+//! ```
+//!
+//! Results go to standard output and all else to standard error. The exit status is 0 for success,
+//! 1 for a failure or refusal, and 2 for wrong usage.
 
 #![forbid(unsafe_code)]
 
@@ -12,12 +30,14 @@ mod kat;
 mod keygen;
 mod list;
 mod pipe;
+mod relay;
 mod schemes;
 mod security;
 mod sign;
 mod speed;
+mod stderr;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -210,7 +230,7 @@ fn run(arguments: Arguments) -> Result<()> {
     let out = &mut io::stdout().lock();
     match arguments.command {
         Command::Demo { suite } => {
-            suite.security.warn(suite.name);
+            suite.standing.warn(suite.name);
             (suite.demo)(out)
         }
         Command::Estimate(question) => estimate::run(question, out),
@@ -221,11 +241,11 @@ fn run(arguments: Arguments) -> Result<()> {
             count,
             entropy,
         } => {
-            scheme.security.warn(scheme.name);
+            scheme.standing.warn(scheme.name);
             (scheme.kat)(count, entropy, out)
         }
         Command::Exchange { scheme, role } => {
-            scheme.security.warn(scheme.name);
+            scheme.standing.warn(scheme.name);
             (scheme.exchange)(role, &mut io::stdin().lock(), out)
         }
         Command::Keygen {
@@ -254,7 +274,6 @@ fn main() -> ExitCode {
     let Err(error) = run(Arguments::parse()) else {
         return ExitCode::SUCCESS;
     };
-    // Nothing more can be said if standard error is closed too.
-    let _ = writeln!(io::stderr(), "error: {error:#}");
+    stderr::note(format_args!("error: {error:#}"));
     ExitCode::FAILURE
 }

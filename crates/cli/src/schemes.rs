@@ -22,96 +22,87 @@ use crate::encaps::StoredKeys;
 use crate::exchange::Role;
 use crate::keygen::{self, Pair};
 use crate::pipe::Handshakes;
-use crate::security::{Security, bits, warning};
+use crate::security::Standing::{self, Broken, Ordinary, Research};
+use crate::security::warning;
 use crate::sign::Signer;
 use crate::speed::Timings;
 use crate::{demo, exchange, kat, speed};
 
-const FRODO_640: Security = bits(140, 127);
-const FRODO_976: Security = bits(205, 186);
-const FRODO_1344: Security = bits(270, 245);
-const NEWHOPE_USENIX: Security = bits(281, 255);
-const JARJAR: Security = bits(131, 118).research();
-const NEWHOPE_512: Security = bits(112, 101);
-const NEWHOPE_1024: Security = bits(257, 233);
-const BLISS_I_AND_II: Security = bits(79, 72);
-const BLISS_III: Security = bits(85, 77);
-const BLISS_IV: Security = bits(88, 80);
 const LIMITED_USE: &str = "under 256 times";
 const KEY_RECOVERY: &str =
     "a published attack recovers the receiver's static key (Gong and Zhao, ePrint 2016/913)";
 
 pub static KEMS: &[KemEntry] = &[
-    one_use::<NewHope2015>(bits(271, 246)),
-    one_use::<NewHopeUsenix>(NEWHOPE_USENIX),
-    one_use::<NewHope512Cpa>(NEWHOPE_512),
-    unlimited::<NewHope512Cca>(NEWHOPE_512),
-    one_use::<NewHope1024Cpa>(NEWHOPE_1024),
-    unlimited::<NewHope1024Cca>(NEWHOPE_1024),
-    unlimited::<FrodoKem640Aes>(FRODO_640),
-    unlimited::<FrodoKem640Shake>(FRODO_640),
-    unlimited::<FrodoKem976Aes>(FRODO_976),
-    unlimited::<FrodoKem976Shake>(FRODO_976),
-    unlimited::<FrodoKem1344Aes>(FRODO_1344),
-    unlimited::<FrodoKem1344Shake>(FRODO_1344),
-    limited::<EFrodoKem640Aes>(FRODO_640),
-    limited::<EFrodoKem640Shake>(FRODO_640),
-    limited::<EFrodoKem976Aes>(FRODO_976),
-    limited::<EFrodoKem976Shake>(FRODO_976),
-    limited::<EFrodoKem1344Aes>(FRODO_1344),
-    limited::<EFrodoKem1344Shake>(FRODO_1344),
-    unlimited::<X25519Hybrid<FrodoKem976Aes>>(FRODO_976),
-    limited::<X25519Hybrid<EFrodoKem976Aes>>(FRODO_976),
-    unlimited::<X25519Hybrid<NewHope1024Cca>>(NEWHOPE_1024),
-    one_use::<X25519Hybrid<NewHope1024Cpa>>(NEWHOPE_1024),
-    one_use::<FrodoRecommended>(bits(142, 129)),
-    one_use::<FrodoParanoid>(bits(169, 153)),
-    one_use::<FrodoChallenge>(bits(77, 70).research()),
-    one_use::<FrodoClassical>(bits(128, 116).research()),
-    one_use::<JarJar>(JARJAR),
-    unlimited::<JarJarFo>(JARJAR),
-    unlimited::<NewHopeUsenixFo>(NEWHOPE_USENIX.research()),
-    one_use::<Bcns>(bits(86, 78).research()),
-    one_use::<Bcns91>(bits(45, 41).research()),
-    one_use::<Bcns180>(bits(112, 101).research()),
-    one_use::<Dxl76>(bits(35, 32).research()),
-    one_use::<Dxl150>(bits(90, 82).research()),
-    one_use::<Lpr100>(bits(52, 47).research()),
-    one_use::<Lpr192>(bits(121, 109).research()),
-    one_use::<Singh256>(bits(49, 45).research()),
-    one_use::<Singh512>(bits(114, 103).research()),
-    one_use::<Singh1024>(bits(247, 224).research()),
+    one_use::<NewHope2015>(Ordinary),
+    one_use::<NewHopeUsenix>(Ordinary),
+    one_use::<NewHope512Cpa>(Ordinary),
+    unlimited::<NewHope512Cca>(Ordinary),
+    one_use::<NewHope1024Cpa>(Ordinary),
+    unlimited::<NewHope1024Cca>(Ordinary),
+    unlimited::<FrodoKem640Aes>(Ordinary),
+    unlimited::<FrodoKem640Shake>(Ordinary),
+    unlimited::<FrodoKem976Aes>(Ordinary),
+    unlimited::<FrodoKem976Shake>(Ordinary),
+    unlimited::<FrodoKem1344Aes>(Ordinary),
+    unlimited::<FrodoKem1344Shake>(Ordinary),
+    limited::<EFrodoKem640Aes>(Ordinary),
+    limited::<EFrodoKem640Shake>(Ordinary),
+    limited::<EFrodoKem976Aes>(Ordinary),
+    limited::<EFrodoKem976Shake>(Ordinary),
+    limited::<EFrodoKem1344Aes>(Ordinary),
+    limited::<EFrodoKem1344Shake>(Ordinary),
+    unlimited::<X25519Hybrid<FrodoKem976Aes>>(Ordinary),
+    limited::<X25519Hybrid<EFrodoKem976Aes>>(Ordinary),
+    unlimited::<X25519Hybrid<NewHope1024Cca>>(Ordinary),
+    one_use::<X25519Hybrid<NewHope1024Cpa>>(Ordinary),
+    one_use::<FrodoRecommended>(Ordinary),
+    one_use::<FrodoParanoid>(Ordinary),
+    one_use::<FrodoChallenge>(Research),
+    one_use::<FrodoClassical>(Research),
+    one_use::<JarJar>(Research),
+    unlimited::<JarJarFo>(Research),
+    unlimited::<NewHopeUsenixFo>(Research),
+    one_use::<Bcns>(Research),
+    one_use::<Bcns91>(Research),
+    one_use::<Bcns180>(Research),
+    one_use::<Dxl76>(Research),
+    one_use::<Dxl150>(Research),
+    one_use::<Lpr100>(Research),
+    one_use::<Lpr192>(Research),
+    one_use::<Singh256>(Research),
+    one_use::<Singh512>(Research),
+    one_use::<Singh1024>(Research),
 ];
 
 pub static SIGNATURES: &[SignatureEntry] = &[
-    signature::<BlissI>(BLISS_I_AND_II),
-    signature::<BlissII>(BLISS_I_AND_II),
-    signature::<BlissIII>(BLISS_III),
-    signature::<BlissIV>(BLISS_IV),
-    signature::<BlissBI>(BLISS_I_AND_II),
-    signature::<BlissBII>(BLISS_I_AND_II),
-    signature::<BlissBIII>(BLISS_III),
-    signature::<BlissBIV>(BLISS_IV),
+    signature::<BlissI>(Ordinary),
+    signature::<BlissII>(Ordinary),
+    signature::<BlissIII>(Ordinary),
+    signature::<BlissIV>(Ordinary),
+    signature::<BlissBI>(Ordinary),
+    signature::<BlissBII>(Ordinary),
+    signature::<BlissBIII>(Ordinary),
+    signature::<BlissBIV>(Ordinary),
 ];
 
 /// The first is the default.
 pub static SUITES: &[SuiteEntry] = &[
-    confirming::<FsxyX25519FrodoKem976Aes>(FRODO_976),
-    confirming::<FsxyX25519NewHope1024>(NEWHOPE_1024),
-    confirming::<PeikertX25519NewHope1024MlDsa65>(bits(181, 164)),
-    confirming::<Fsxy106>(JARJAR),
-    confirming::<Fsxy229>(NEWHOPE_USENIX.research()),
-    confirming::<Peikert106>(BLISS_I_AND_II.research()),
-    confirming::<Peikert192>(BLISS_IV),
-    one_pass::<OnePassZzdsd81>(bits(38, 34).broken(KEY_RECOVERY)),
-    one_pass::<OnePassZzdsd160>(bits(98, 89).broken(KEY_RECOVERY)),
-    confirming::<TwoPassZzdsd100>(bits(52, 47).research()),
-    confirming::<TwoPassZzdsd210>(bits(116, 105).research()),
+    confirming::<FsxyX25519FrodoKem976Aes>(Ordinary),
+    confirming::<FsxyX25519NewHope1024>(Ordinary),
+    confirming::<PeikertX25519NewHope1024MlDsa65>(Ordinary),
+    confirming::<Fsxy106>(Research),
+    confirming::<Fsxy229>(Research),
+    confirming::<Peikert106>(Research),
+    confirming::<Peikert192>(Ordinary),
+    one_pass::<OnePassZzdsd81>(Broken(KEY_RECOVERY)),
+    one_pass::<OnePassZzdsd160>(Broken(KEY_RECOVERY)),
+    confirming::<TwoPassZzdsd100>(Research),
+    confirming::<TwoPassZzdsd210>(Research),
 ];
 
 pub struct KemEntry {
     pub name: &'static str,
-    pub security: Security,
+    pub standing: Standing,
     /// How often one key may decapsulate.
     pub key_use: &'static str,
     pub public_key_size: usize,
@@ -130,7 +121,7 @@ impl KemEntry {
         let keys = self.stored_keys.as_ref().with_context(|| {
             format!("{name} has no stored keys, as a reused one would leak; see `latkex exchange`")
         })?;
-        self.security.warn(name);
+        self.standing.warn(name);
         if self.key_use == LIMITED_USE {
             warning(name, "for keys that receive fewer than 256 ciphertexts");
         }
@@ -138,10 +129,10 @@ impl KemEntry {
     }
 }
 
-const fn one_use<K: Kem>(security: Security) -> KemEntry {
+const fn one_use<K: Kem>(standing: Standing) -> KemEntry {
     KemEntry {
         name: K::NAME,
-        security,
+        standing,
         key_use: "once",
         public_key_size: K::PUBLIC_KEY_SIZE,
         ciphertext_size: K::CIPHERTEXT_SIZE,
@@ -153,25 +144,25 @@ const fn one_use<K: Kem>(security: Security) -> KemEntry {
     }
 }
 
-const fn limited<K: CcaKem>(security: Security) -> KemEntry {
+const fn limited<K: CcaKem>(standing: Standing) -> KemEntry {
     KemEntry {
         key_use: LIMITED_USE,
         stored_keys: Some(StoredKeys::of::<K>()),
         speed: speed::reusable_kem::<K>,
-        ..one_use::<K>(security)
+        ..one_use::<K>(standing)
     }
 }
 
-const fn unlimited<K: StaticKem>(security: Security) -> KemEntry {
+const fn unlimited<K: StaticKem>(standing: Standing) -> KemEntry {
     KemEntry {
         key_use: "unlimited",
-        ..limited::<K>(security)
+        ..limited::<K>(standing)
     }
 }
 
 pub struct SignatureEntry {
     pub name: &'static str,
-    pub security: Security,
+    pub standing: Standing,
     pub public_key_size: usize,
     pub max_signature_size: usize,
     pub keygen: fn() -> Pair,
@@ -179,10 +170,10 @@ pub struct SignatureEntry {
     pub speed: fn() -> Result<Timings>,
 }
 
-const fn signature<P: ParameterSet>(security: Security) -> SignatureEntry {
+const fn signature<P: ParameterSet>(standing: Standing) -> SignatureEntry {
     SignatureEntry {
         name: P::NAME,
-        security,
+        standing,
         public_key_size: P::PUBLIC_KEY_SIZE,
         max_signature_size: P::MAX_SIGNATURE_SIZE,
         keygen: keygen::signature::<P>,
@@ -193,7 +184,7 @@ const fn signature<P: ParameterSet>(security: Security) -> SignatureEntry {
 
 pub struct SuiteEntry {
     pub name: &'static str,
-    pub security: Security,
+    pub standing: Standing,
     pub public_key_size: usize,
     pub message_sizes: &'static [RangeInclusive<usize>],
     pub keygen: fn() -> Pair,
@@ -202,10 +193,10 @@ pub struct SuiteEntry {
     pub speed: fn() -> Result<Timings>,
 }
 
-const fn confirming<S: ConfirmingSuite>(security: Security) -> SuiteEntry {
+const fn confirming<S: ConfirmingSuite>(standing: Standing) -> SuiteEntry {
     SuiteEntry {
         name: S::NAME,
-        security,
+        standing,
         public_key_size: PublicIdentity::<S>::SIZE,
         message_sizes: const { &S::MESSAGE_SIZES },
         keygen: keygen::identity::<S>,
@@ -215,10 +206,10 @@ const fn confirming<S: ConfirmingSuite>(security: Security) -> SuiteEntry {
     }
 }
 
-const fn one_pass<S: OnePassSuite>(security: Security) -> SuiteEntry {
+const fn one_pass<S: OnePassSuite>(standing: Standing) -> SuiteEntry {
     SuiteEntry {
         name: S::NAME,
-        security,
+        standing,
         public_key_size: PublicIdentity::<S>::SIZE,
         message_sizes: const { &[S::MESSAGE_SIZE..=S::MESSAGE_SIZE] },
         keygen: keygen::identity::<S>,
@@ -254,17 +245,17 @@ pub fn suite(name: &str) -> Result<&'static SuiteEntry, String> {
 }
 
 /// A scheme or suite as `speed` sees it.
-pub type Timed = (&'static str, Security, fn() -> Result<Timings>);
+pub type Timed = (&'static str, Standing, fn() -> Result<Timings>);
 
 /// Whatever has `text` in its name.
 pub fn matching(text: &str) -> Vec<Timed> {
-    let kems = KEMS.iter().map(|kem| (kem.name, kem.security, kem.speed));
+    let kems = KEMS.iter().map(|kem| (kem.name, kem.standing, kem.speed));
     let signatures = SIGNATURES
         .iter()
-        .map(|set| (set.name, set.security, set.speed));
+        .map(|set| (set.name, set.standing, set.speed));
     let suites = SUITES
         .iter()
-        .map(|suite| (suite.name, suite.security, suite.speed));
+        .map(|suite| (suite.name, suite.standing, suite.speed));
     let text = text.to_ascii_lowercase();
     kems.chain(signatures)
         .chain(suites)

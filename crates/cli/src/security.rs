@@ -1,70 +1,53 @@
 //! How far a scheme can be trusted.
 
-use std::fmt;
-use std::io::{self, Write};
+use latkex_estimate::{Scheme, Security};
 
+use crate::stderr;
+
+/// What counts against a scheme, whatever its estimate.
 #[derive(Clone, Copy)]
-pub struct Security {
-    /// The core-SVP estimates in bits.
-    pub classical: u16,
-    pub quantum: u16,
-    /// Whether the libraries keep it behind their feature `research`.
-    pub research: bool,
-    /// What breaks it, whatever the estimate.
-    pub attack: Option<&'static str>,
+pub enum Standing {
+    Ordinary,
+    /// The libraries keep it behind their feature `research`.
+    Research,
+    /// A research set that this attack breaks.
+    Broken(&'static str),
 }
 
-pub const fn bits(classical: u16, quantum: u16) -> Security {
-    Security {
-        classical,
-        quantum,
-        research: false,
-        attack: None,
-    }
-}
-
-impl Security {
-    pub const fn research(self) -> Self {
-        Self {
-            research: true,
-            ..self
-        }
+impl Standing {
+    pub fn is_research(self) -> bool {
+        !matches!(self, Self::Ordinary)
     }
 
-    pub const fn broken(self, attack: &'static str) -> Self {
-        Self {
-            attack: Some(attack),
-            ..self.research()
+    pub fn attack(self) -> Option<&'static str> {
+        match self {
+            Self::Broken(attack) => Some(attack),
+            _ => None,
         }
     }
 
     /// Tells the user of each reason not to trust `name`.
     pub fn warn(self, name: &str) {
-        let bits = self.classical;
-        let reasons = [
-            self.attack.map(|attack| format!("broken: {attack}")),
-            self.research
-                .then(|| "a research set, for study only".into()),
-            (bits < 128).then(|| format!("estimated at {bits} bits of security, below 128")),
-        ];
-        for reason in reasons.iter().flatten() {
-            warning(name, reason);
+        if let Some(attack) = self.attack() {
+            warning(name, &format!("broken: {attack}"));
+        }
+        if self.is_research() {
+            warning(name, "a research set, for study only");
+        }
+        let bits = security(name).classical;
+        if bits < 128 {
+            let reason = format!("estimated at {bits} bits of security, below 128");
+            warning(name, &reason);
         }
     }
 }
 
-pub fn warning(name: &str, reason: &str) {
-    // A warning that cannot be shown is no reason to stop.
-    let _ = writeln!(io::stderr(), "warning: {name} is {reason}");
+/// The core-SVP estimate of one of the program's schemes.
+pub fn security(name: &str) -> Security {
+    let scheme = Scheme::named(name).expect("the estimator knows all that the program lists");
+    scheme.security()
 }
 
-impl fmt::Display for Security {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let standing = match (self.attack, self.research) {
-            (Some(_), _) => "BROKEN",
-            (None, true) => "research",
-            (None, false) => "",
-        };
-        write!(f, "{:>3}/{:<3} {standing:8}", self.classical, self.quantum)
-    }
+pub fn warning(name: &str, reason: &str) {
+    stderr::note(format_args!("warning: {name} is {reason}"));
 }

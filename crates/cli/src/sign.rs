@@ -72,7 +72,7 @@ fn open(
 ) -> Result<(StoredKey, &'static Signer)> {
     let key = StoredKey::open(path, kind, scheme.map(|set| set.name))?;
     let set = key.find(schemes::signer)?;
-    set.security.warn(set.name);
+    set.standing.warn(set.name);
     Ok((key, &set.signer))
 }
 

@@ -36,8 +36,8 @@ pub fn run(filter: &str, json: bool, out: &mut dyn Write) -> Result<()> {
             "scheme", "operation", "µs"
         )?;
     }
-    for (scheme, security, measure) in schemes::matching(filter) {
-        security.warn(scheme);
+    for (scheme, standing, measure) in schemes::matching(filter) {
+        standing.warn(scheme);
         for (op, time) in measure()? {
             if json {
                 let ns = time.as_nanos();

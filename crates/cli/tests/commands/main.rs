@@ -277,3 +277,22 @@ fn wrong_usage_exits_with_2() {
     assert_fails("exchange NewHope-2015", "", 2, "--role");
     assert_fails("list --backend sse9", "", 2, "avx512");
 }
+
+/// Cargo runs no doc tests in a program.
+#[test]
+fn the_front_pages_examples_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = include_str!("../../src/main.rs").lines();
+    let examples = source.filter_map(|line| line.strip_prefix("//! latkex "));
+    let outputs = Vec::from_iter(examples.map(|arguments| {
+        let ended = end(command(arguments).current_dir(&folder).spawn().unwrap(), "");
+        assert_eq!(ended.status, 0, "{arguments}: {}", ended.err);
+        ended.out
+    }));
+    let [demo, _fingerprint, sent, received] = &outputs[..] else {
+        panic!("expected four commands, got {}", outputs.len());
+    };
+    assert!(demo.contains("Both hold the same 256-bit key"), "{demo}");
+    assert_eq!(sent.trim_end().len(), 48);
+    assert_eq!(sent, received);
+}
