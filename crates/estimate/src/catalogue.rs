@@ -66,8 +66,8 @@ impl<S: SignatureScheme + Parts, E: Kem + Parts> Parts for Peikert<S, E> {
     }
 }
 
-/// FIPS 204 has ℓ = 5 secret and k = 6 public polynomials of degree 256, and η = 4. The code is
-/// another project's, and exposes none of these.
+/// FIPS 204 has ℓ = 5 secret and k = 6 public polynomials of degree 256, and η = 4. The standard
+/// fixes them, so the scheme does not export them.
 impl Parts for MlDsa65 {
     fn parts() -> Vec<Part> {
         vec![Part {

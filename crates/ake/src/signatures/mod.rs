@@ -2,14 +2,14 @@
 
 #[cfg(feature = "bliss")]
 mod bliss;
-mod ml_dsa_65;
+mod ml_dsa;
 
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use latkex_core::rand_core::CryptoRng;
 
-pub use ml_dsa_65::MlDsa65;
+pub use ml_dsa::MlDsa65;
 
 /// What [`Peikert`](crate::Peikert) needs of a signature scheme. It is implemented for [`MlDsa65`],
 /// and with the feature `bliss` for the sets of `latkex-bliss`.

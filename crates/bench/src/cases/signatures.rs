@@ -4,7 +4,7 @@ use latkex_ake::{MlDsa65, SignatureScheme};
 use latkex_bliss::*;
 use rand::{RngExt, rngs::StdRng};
 
-use super::{Case, Kind, Round, Tuning};
+use super::{Case, Kind, Round};
 
 fn generate<S: SignatureScheme>(rng: &mut StdRng) -> (S::SigningKey, Vec<u8>) {
     let mut secret = vec![0; S::SECRET_KEY_SIZE];
@@ -56,6 +56,6 @@ pub fn all() -> Vec<Case> {
         bliss::<BlissBII>(),
         bliss::<BlissBIII>(),
         bliss::<BlissBIV>(),
-        case::<MlDsa65>("ML-DSA-65").by("ml-dsa", Tuning::Library),
+        case::<MlDsa65>("ML-DSA-65"),
     ]
 }

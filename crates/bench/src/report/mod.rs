@@ -57,7 +57,7 @@ pub fn render(results: &Results) -> Result<[String; 3]> {
         ["keygen", "sign", "verify", "public key", "one signature"],
     );
     page.heading("Handshakes");
-    page.text("X25519 and ML-DSA are library code, here and in the hybrid exchanges above.");
+    page.text("X25519 is library code, here and in the hybrid exchanges above.");
     let columns = [
         "keygen",
         "initiator",
