@@ -11,6 +11,9 @@ use super::{NttImage, Polynomial, RingElement};
 
 /// A polynomial of degree below `N` (512 or 1024) modulo the prime `Q`, which is near 12289.
 /// `ROOT` is the transform's γ. Unfit parameters do not compile.
+///
+/// It does not wipe itself. Keep a secret one on the stack, within
+/// [`wipe_stack_after`](crate::secret::wipe_stack_after).
 #[derive(Clone)]
 #[repr(align(64))]
 pub struct Poly16<const N: usize, const Q: i16, const ROOT: i16>([i16; N]);
@@ -73,12 +76,6 @@ macro_rules! ring_element {
                 combine!(self, other, |simd, a, b| {
                     Field::<Q>::reduce(simd, a) - Field::<Q>::reduce(simd, b)
                 });
-            }
-        }
-
-        impl<const N: usize, const Q: i16, const ROOT: i16> Drop for $type<N, Q, ROOT> {
-            fn drop(&mut self) {
-                zeroize::zeroize_bytes(bytemuck::bytes_of_mut(&mut self.0));
             }
         }
 

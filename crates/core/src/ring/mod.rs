@@ -18,7 +18,8 @@ mod sealed {
     pub trait Sealed {}
 }
 
-/// n residues: what polynomials and their images have in common. Wiped on drop.
+/// n residues: what polynomials and their images have in common. Those that live on the heap are
+/// wiped on drop.
 pub trait RingElement: Clone + core::fmt::Debug + Send + Sync + sealed::Sealed + 'static {
     /// The number of words.
     const N: usize;

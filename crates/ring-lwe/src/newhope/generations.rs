@@ -99,6 +99,8 @@ pub enum Usenix {}
 impl Generation for Usenix {
     type Poly = Poly16<1024, Q, 7>;
     type Ntt = Ntt16<1024, Q, 7>;
+    /// ChaCha20 is shallower than sixteen streams of Keccak.
+    const STACK_DEPTH: usize = 8 * size_of::<Self::Poly>() + (10 << 10);
 
     fn expand_a(rho: &Seed, a: &mut [i16]) {
         parse(rho, !0, FIVE_Q, a);

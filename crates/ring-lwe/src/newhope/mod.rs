@@ -1,7 +1,7 @@
 //! NewHope. [`lattice`] is what all generations share. The papers' exchanges add [`reconcile`] to
 //! it, and the NIST KEMs add [`encode`].
 //!
-//! Polynomials wipe themselves. The key types wipe the seeds and random bytes left on the stack.
+//! Every secret is on the stack, which the key types wipe.
 
 pub mod cached;
 mod described;
