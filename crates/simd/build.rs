@@ -1,4 +1,4 @@
-//! Names the conditions under which each backend is compiled in.
+//! Names the conditions under which each backend is compiled in, and whether it is optimised.
 
 use std::env::var;
 
@@ -15,6 +15,10 @@ fn main() {
         ("with_avx2", sse2 && cfg!(feature = "avx2")),
         ("with_avx512", sse2 && cfg!(feature = "avx512")),
         ("with_neon", neon && cfg!(feature = "neon")),
+        (
+            "unoptimised",
+            var("OPT_LEVEL").is_ok_and(|level| level == "0"),
+        ),
     ] {
         println!("cargo::rustc-check-cfg=cfg({name})");
         if enabled {

@@ -29,6 +29,9 @@ mod aes_grid;
 mod backend;
 mod chacha;
 mod dispatch;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[doc(hidden)]
+pub mod heap;
 pub mod keccak;
 #[cfg(with_neon)]
 mod neon;
@@ -47,6 +50,6 @@ pub use backend::{Backend, BackendError};
 pub use chacha::chacha20;
 #[doc(hidden)]
 pub use dispatch::Token;
-pub use stack::wipe_stack;
+pub use stack::{OPTIMISED, wipe_stack};
 pub use tile::{LINE, Line, Tile, sum_lanes};
 pub use vector::{FusedPairs, Simd, Vector};

@@ -19,7 +19,7 @@ operators! { [V: Vector] Pair<V>:
 
 macro_rules! on_both_halves {
     ($($method:ident),*) => {$(
-        #[inline(always)]
+        #[cfg_attr(not(unoptimised), inline(always))]
         fn $method(self, other: Self) -> Self {
             Self(self.0.$method(other.0), self.1.$method(other.1))
         }
@@ -34,29 +34,29 @@ impl<V: Vector> Vector for Pair<V> {
 
     on_both_halves!(mul_high, mul_high_rounded, greater_than, shuffle_bytes);
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn shr_unsigned(self, count: u32) -> Self {
         Self(self.0.shr_unsigned(count), self.1.shr_unsigned(count))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn splat_pair(token: V::Token, pair: [i16; 2]) -> Self {
         let half = V::splat_pair(token, pair);
         Self(half, half)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load(token: V::Token, words: &[i16]) -> Self {
         Self(V::load(token, words), V::load(token, &words[V::LANES..]))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store(self, words: &mut [i16]) {
         self.0.store(words);
         self.1.store(&mut words[V::LANES..]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load_groups(token: V::Token, bytes: &[u8], stride: usize) -> Self {
         Self(
             V::load_groups(token, bytes, stride),
@@ -64,26 +64,26 @@ impl<V: Vector> Vector for Pair<V> {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store_groups(self, bytes: &mut [u8], stride: usize) {
         self.0.store_groups(bytes, stride);
         self.1
             .store_groups(&mut bytes[V::LANES / 8 * stride..], stride);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store_where_vartime(self, mask: Self, words: &mut [i16]) -> usize {
         let words = &mut words[..Self::LANES];
         let kept = self.0.store_where_vartime(mask.0, words);
         kept + self.1.store_where_vartime(mask.1, &mut words[kept..])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn count_ones_per_byte(self) -> Self {
         Self(self.0.count_ones_per_byte(), self.1.count_ones_per_byte())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn exchange(self, other: Self, run: usize) -> (Self, Self) {
         if run == V::LANES {
             return (Self(self.0, other.0), Self(self.1, other.1));
@@ -92,7 +92,7 @@ impl<V: Vector> Vector for Pair<V> {
         (Self(low.0, high.0), Self(low.1, high.1))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn unzip(self, other: Self) -> (Self, Self) {
         let (low, high) = (self.0.unzip(self.1), other.0.unzip(other.1));
         (Self(low.0, high.0), Self(low.1, high.1))

@@ -56,7 +56,7 @@ operators! { [const N: usize] Array<N>:
 }
 
 impl<const N: usize> Array<N> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn wide(&self, lane: usize) -> i32 {
         self.0[lane].into()
     }
@@ -75,23 +75,23 @@ impl<const N: usize> Vector for Array<N> {
     type Token = Portable;
     const LANES: usize = N;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn splat_pair(_: Portable, pair: [i16; 2]) -> Self {
         lanes!(|i| pair[i % 2])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load(_: Portable, words: &[i16]) -> Self {
         let words = &words[..N];
         lanes!(|i| words[i])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store(self, words: &mut [i16]) {
         words[..N].copy_from_slice(&self.0);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load_groups(_: Portable, bytes: &[u8], stride: usize) -> Self {
         let mut lanes = [0; N];
         for (i, group) in cast_slice_mut(&mut lanes).chunks_exact_mut(16).enumerate() {
@@ -100,7 +100,7 @@ impl<const N: usize> Vector for Array<N> {
         Self(lanes)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store_groups(self, bytes: &mut [u8], stride: usize) {
         for (i, group) in cast_slice(&self.0).chunks_exact(16).enumerate() {
             bytes[i * stride..][..16].copy_from_slice(group);
@@ -127,7 +127,7 @@ impl<const N: usize> Vector for Array<N> {
         lanes!(|i| ((self.wide(i) * other.wide(i) + (1 << 14)) >> 15) as i16)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn shr_unsigned(self, count: u32) -> Self {
         lanes!(|i| (self.0[i] as u16 >> count) as i16)
     }
@@ -160,7 +160,7 @@ impl<const N: usize> Vector for Array<N> {
         indices
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn exchange(self, other: Self, run: usize) -> (Self, Self) {
         match run {
             1 => self.exchange_runs::<1>(other),
@@ -181,7 +181,7 @@ impl<const N: usize> Vector for Array<N> {
 }
 
 impl ChaChaLanes for Array {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn add_32(self, other: Self) -> Self {
         let mut words: [u32; 4] = cast(self.0);
         for (word, other) in words.iter_mut().zip(cast::<_, [u32; 4]>(other.0)) {
@@ -190,7 +190,7 @@ impl ChaChaLanes for Array {
         Self(cast(words))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn rotate_32(self, count: u32) -> Self {
         let mut words: [u32; 4] = cast(self.0);
         for word in &mut words {

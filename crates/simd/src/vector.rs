@@ -1,4 +1,7 @@
 //! The lane operations that kernels are written in.
+//!
+//! An unoptimised build calls them instead of inlining them. There every inlined copy keeps stack
+//! slots of its own, which would give one NTT a frame of 740 KiB.
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
 
@@ -22,19 +25,19 @@ pub trait Simd: Copy + Sealed {
     fn vectorize<T>(self, kernel: impl FnOnce() -> T) -> T;
 
     /// `None` unless [`Vector::mul_add_pairs`] is a single instruction here.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn fused_pairs(self) -> Option<FusedPairs> {
         None
     }
 
     /// A line with `value` in every lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn splat(self, value: i16) -> Self::Line {
         Self::Line::splat_pair(self, [value; 2])
     }
 
     /// A line from memory, which need not be aligned.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load(self, line: &Line) -> Self::Line {
         Self::Line::load(self, line)
     }
@@ -97,14 +100,14 @@ pub trait Vector:
 
     /// Adds to each even lane the product `a·b` of that lane and that of the next. The odd lanes
     /// of the result are unspecified.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn mul_add_pairs(self, _: FusedPairs, a: Self, b: Self) -> Self {
         let products = a * b;
         self + products + products.exchange(products, 1).1
     }
 
     /// Negates the lanes where `mask` is -1.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn negate_where(self, mask: Self) -> Self {
         (self ^ mask) - mask
     }
@@ -119,7 +122,7 @@ macro_rules! operators {
     ) => {
         impl<$($generics)*> core::ops::$operator$(<$count>)? for $type {
             type Output = Self;
-            #[inline(always)]
+            #[cfg_attr(not(unoptimised), inline(always))]
             fn $method(self, $b: $crate::vector::operand!($($count)?)) -> Self {
                 let $a = self;
                 $body

@@ -43,8 +43,17 @@ macro_rules! __impl_rustcrypto {
 
 const SIZES_AGREE: &str = "the typed sizes are derived from the scheme's";
 
+/// Up to 43 KB. It is cloned straight to the caller: each conversion by value would leave another
+/// copy on the stack.
+#[inline(always)]
 fn array<N: ArraySize>(bytes: &[u8]) -> Array<u8, N> {
-    bytes.try_into().expect(SIZES_AGREE)
+    <&Array<u8, N>>::try_from(bytes).expect(SIZES_AGREE).clone()
+}
+
+/// Not inlined, so that no array lies above the frames of the encapsulation.
+#[inline(never)]
+fn arrays<K: kem::Kem>(ciphertext: &[u8], shared: &[u8]) -> (Ciphertext<K>, SharedKey<K>) {
+    (array(ciphertext), array(shared))
 }
 
 macro_rules! import_and_export {
@@ -78,7 +87,7 @@ impl<K: TypedSizes> kem::Encapsulate for PublicKey<K> {
         R: CryptoRng + ?Sized,
     {
         let (ciphertext, shared) = Self::encapsulate(self, rng);
-        (array(&ciphertext), array(shared.as_bytes()))
+        arrays::<K>(&ciphertext, shared.as_bytes())
     }
 }
 

@@ -9,13 +9,21 @@ use latkex_core::secret::SecretBuffer;
 use latkex_core::{EphemeralSecret, Kem, PublicKey, hazmat};
 use latkex_simd::keccak::Function;
 
-use super::lattice::{self, Generation};
 use super::{SEED_SIZE, Seed, seed_at};
 
-/// The sets for which [`CachedA`] exists: those whose keys are always used once.
-pub trait CachesA: Kem {
-    #[doc(hidden)]
-    type Generation: Generation;
+/// The sets for which [`CachedA`] exists: those whose keys are always used once. It cannot be
+/// implemented elsewhere.
+pub trait CachesA: Kem + Sealed {}
+
+impl<K: Kem + Sealed> CachesA for K {}
+
+/// Each set has its own copy of these, compiled in this crate. Generic ones would be compiled in the
+/// caller's, which may be unoptimised and then takes more stack than is wiped.
+pub trait Sealed {
+    type Ntt: RingElement<Word = i16>;
+
+    fn expand_a(rho: &Seed, a: &mut [i16]);
+    fn generate_on(rho: &Seed, a: &Self::Ntt, sigma: &Seed, public: &mut [u8], secret: &mut [u8]);
 }
 
 /// A public polynomial `a` that a server keeps for a while, to save expanding one for each
@@ -39,7 +47,7 @@ pub trait CachesA: Kem {
 /// ```
 pub struct CachedA<K: CachesA> {
     rho: Seed,
-    a: Box<<K::Generation as Generation>::Ntt>,
+    a: Box<K::Ntt>,
 }
 
 impl<K: CachesA> CachedA<K> {
@@ -48,8 +56,8 @@ impl<K: CachesA> CachedA<K> {
         // Hashed, since ρ is sent in the clear.
         let mut rho = [0; SEED_SIZE];
         Function::Sha3_256.hash(&[&draw(rng)], &mut rho);
-        let mut a = Box::new(<K::Generation as Generation>::Ntt::ZERO);
-        K::Generation::expand_a(&rho, a.words_mut());
+        let mut a = Box::new(K::Ntt::ZERO);
+        K::expand_a(&rho, a.words_mut());
         Self { rho, a }
     }
 
@@ -60,13 +68,7 @@ impl<K: CachesA> CachedA<K> {
     ) -> (EphemeralSecret<K>, PublicKey<K>) {
         let sigma = draw(rng);
         hazmat::generate_with(|public, secret| {
-            lattice::generate::<K::Generation>(
-                &self.rho,
-                Some(&self.a),
-                seed_at(&sigma),
-                public,
-                secret,
-            );
+            K::generate_on(&self.rho, &self.a, seed_at(&sigma), public, secret);
         })
     }
 }

@@ -4,15 +4,14 @@ use latkex_core::parameters::{Construction, Described, Noise, Parameters};
 use latkex_core::ring::RingElement;
 
 use super::cached::CachesA;
-use super::lattice::Generation;
 use super::sets::*;
 
 /// The ring of `K`, with ψₖ noise. No constant holds k, which lies in the shape of each sampler, so
 /// the estimator's tests compare it with real secrets.
 const fn describe<K: CachesA>(k: u32, construction: Construction) -> Parameters {
     Parameters {
-        n: <K::Generation as Generation>::Poly::N,
-        q: <K::Generation as Generation>::Poly::Q,
+        n: K::Ntt::N,
+        q: K::Ntt::Q,
         noise: Noise::Binomial(k),
         construction,
     }

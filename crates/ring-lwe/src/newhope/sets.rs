@@ -3,12 +3,12 @@
 use latkex_core::hazmat::RawKem;
 use latkex_core::{CcaKem, Error, Kem, StaticKem};
 
-use super::SEED_SIZE;
-use super::cached::CachesA;
+use super::cached::Sealed;
 use super::exchange::{self, Reconciling};
 use super::generations::{Nist512, Nist1024, Paper2015, Usenix};
 use super::lattice::{self, Expanded, Generation};
 use super::nist::{cca, cpa};
+use super::{SEED_SIZE, Seed};
 
 macro_rules! set {
     (
@@ -75,6 +75,24 @@ macro_rules! set {
     };
 }
 
+macro_rules! caches_a {
+    ($type:ident, $g:ident) => {
+        impl Sealed for $type {
+            type Ntt = <$g as Generation>::Ntt;
+
+            #[inline(never)]
+            fn expand_a(rho: &Seed, a: &mut [i16]) {
+                $g::expand_a(rho, a);
+            }
+
+            #[inline(never)]
+            fn generate_on(rho: &Seed, a: &Self::Ntt, sigma: &Seed, pk: &mut [u8], sk: &mut [u8]) {
+                lattice::generate::<$g>(rho, Some(a), sigma, pk, sk);
+            }
+        }
+    };
+}
+
 macro_rules! exchange_set {
     ($(#[$doc:meta])* $type:ident, $name:literal, $g:ident) => {
         set! {
@@ -83,9 +101,7 @@ macro_rules! exchange_set {
             Expanded<$g>, exchange::start::<$g>, exchange::respond, exchange::finish
         }
 
-        impl CachesA for $type {
-            type Generation = $g;
-        }
+        caches_a!($type, $g);
     };
 }
 
@@ -97,9 +113,7 @@ macro_rules! cpa_set {
             Expanded<$g>, cpa::generate::<$g>, cpa::encapsulate, cpa::decapsulate
         }
 
-        impl CachesA for $type {
-            type Generation = $g;
-        }
+        caches_a!($type, $g);
     };
 }
 

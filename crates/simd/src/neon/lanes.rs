@@ -43,32 +43,32 @@ impl Vector for Quad {
     type Token = Neon;
     const LANES: usize = 8;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn splat_pair(_: Neon, pair: [i16; 2]) -> Self {
         Self(cast(on_registers!(vdupq_n_s32(cast(pair)))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load(token: Neon, words: &[i16]) -> Self {
         Self::load_groups(token, cast_slice(words), 0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store(self, words: &mut [i16]) {
         self.store_groups(cast_slice_mut(words), 0);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load_groups(_: Neon, bytes: &[u8], _: usize) -> Self {
         Self(pod_read_unaligned(&bytes[..16]))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store_groups(self, bytes: &mut [u8], _: usize) {
         bytes[..16].copy_from_slice(bytes_of(&self.0));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store_where_vartime(self, mask: Self, words: &mut [i16]) -> usize {
         let places = Self(cast([1_i16, 2, 4, 8, 16, 32, 64, 128]));
         let bits = usize::from(on_registers!(vaddvq_s16((mask & places).0)) as u8);
@@ -77,19 +77,19 @@ impl Vector for Quad {
         bits.count_ones() as usize
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn mul_high(self, other: Self) -> Self {
         let low = on_registers!(vmull_s16(vget_low_s16(self.0), vget_low_s16(other.0)));
         let high = on_registers!(vmull_high_s16(self.0, other.0));
         Self(cast(low)).unzip(Self(cast(high))).1
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn mul_high_rounded(self, other: Self) -> Self {
         Self(on_registers!(vqrdmulhq_s16(self.0, other.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn shr_unsigned(self, count: u32) -> Self {
         Self(cast(on_registers!(vshlq_u16(
             cast(self.0),
@@ -97,17 +97,17 @@ impl Vector for Quad {
         ))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn greater_than(self, other: Self) -> Self {
         Self(cast(on_registers!(vcgtq_s16(self.0, other.0))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn count_ones_per_byte(self) -> Self {
         Self(cast(on_registers!(vcntq_u8(cast(self.0)))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn shuffle_bytes(self, indices: Self) -> Self {
         Self(cast(on_registers!(vqtbl1q_u8(
             cast(self.0),
@@ -115,7 +115,7 @@ impl Vector for Quad {
         ))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn exchange(self, other: Self, run: usize) -> (Self, Self) {
         let (a, b) = (self.0, other.0);
         let [even, odd] = on_registers!(match run {
@@ -127,7 +127,7 @@ impl Vector for Quad {
         (Self(even), Self(odd))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn unzip(self, other: Self) -> (Self, Self) {
         on_registers!((
             Self(vuzp1q_s16(self.0, other.0)),
@@ -137,12 +137,12 @@ impl Vector for Quad {
 }
 
 impl ChaChaLanes for Quad {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn add_32(self, other: Self) -> Self {
         Self(cast(on_registers!(vaddq_u32(cast(self.0), cast(other.0)))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn rotate_32(self, count: u32) -> Self {
         let (words, count) = (cast(self.0), count as i32);
         Self(cast(on_registers!(vorrq_u32(

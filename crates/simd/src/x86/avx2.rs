@@ -24,7 +24,7 @@ impl Simd for Avx2 {
     type Line = Pair<Ymm>;
     type Register = Ymm;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn vectorize<T>(self, kernel: impl FnOnce() -> T) -> T {
         self.enter(kernel)
     }
@@ -45,37 +45,37 @@ impl Vector for Ymm {
     type Token = Avx2;
     const LANES: usize = 16;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn splat_pair(_: Avx2, pair: [i16; 2]) -> Self {
         Self(on_registers!(_mm256_set1_epi32(cast(pair))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load(_: Avx2, words: &[i16]) -> Self {
         // SAFETY: the token proves AVX2, and the slice has the 32 bytes that are read.
         Self(unsafe { _mm256_loadu_si256(words[..16].as_ptr().cast()) })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store(self, words: &mut [i16]) {
         // SAFETY: `self` proves AVX2, and the slice has the 32 bytes that are written.
         unsafe { _mm256_storeu_si256(words[..16].as_mut_ptr().cast(), self.0) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load_groups(_: Avx2, bytes: &[u8], stride: usize) -> Self {
         let (low, high) = (sse2::load(bytes), sse2::load(&bytes[stride..]));
         Self(on_registers!(_mm256_set_m128i(high, low)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store_groups(self, bytes: &mut [u8], stride: usize) {
         let [low, high] = cast(self.0);
         sse2::store(low, bytes);
         sse2::store(high, &mut bytes[stride..]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store_where_vartime(self, mask: Self, words: &mut [i16]) -> usize {
         let bits = on_registers!(_mm256_movemask_epi8(_mm256_packs_epi16(mask.0, mask.0)));
         let [low_bits, _, high_bits, _] = bits.to_le_bytes().map(usize::from);
@@ -87,27 +87,27 @@ impl Vector for Ymm {
         kept + high_bits.count_ones() as usize
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn mul_high(self, other: Self) -> Self {
         Self(on_registers!(_mm256_mulhi_epi16(self.0, other.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn mul_high_rounded(self, other: Self) -> Self {
         Self(on_registers!(_mm256_mulhrs_epi16(self.0, other.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn shr_unsigned(self, count: u32) -> Self {
         Self(on_registers!(_mm256_srl_epi16(self.0, by(count))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn greater_than(self, other: Self) -> Self {
         Self(on_registers!(_mm256_cmpgt_epi16(self.0, other.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn count_ones_per_byte(self) -> Self {
         // This table is a register, so its secret indices form no address.
         let weights = Self(cast([NIBBLE_WEIGHTS; 2]));
@@ -115,12 +115,12 @@ impl Vector for Ymm {
         weights.shuffle_bytes(self & nibble) + weights.shuffle_bytes(self.shr_unsigned(4) & nibble)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn shuffle_bytes(self, indices: Self) -> Self {
         Self(on_registers!(_mm256_shuffle_epi8(self.0, indices.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn exchange(self, other: Self, run: usize) -> (Self, Self) {
         let (a, b) = (self.0, other.0);
         let (even, odd) = on_registers!(match run {
@@ -142,7 +142,7 @@ impl Vector for Ymm {
         (Self(even), Self(odd))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn unzip(self, other: Self) -> (Self, Self) {
         const EVEN_THEN_ODD: [u8; 16] = [0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15];
         let sorted = Self(cast([EVEN_THEN_ODD; 2]));
@@ -157,12 +157,12 @@ impl Vector for Ymm {
 }
 
 impl ChaChaLanes for Ymm {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn add_32(self, other: Self) -> Self {
         Self(on_registers!(_mm256_add_epi32(self.0, other.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn rotate_32(self, count: u32) -> Self {
         if count.is_multiple_of(8) {
             const IN_ORDER: [u32; 4] = [0x0302_0100, 0x0706_0504, 0x0b0a_0908, 0x0f0e_0d0c];

@@ -25,12 +25,12 @@ impl Simd for Avx512 {
     type Line = Zmm;
     type Register = Zmm;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn vectorize<T>(self, kernel: impl FnOnce() -> T) -> T {
         self.enter(kernel)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn fused_pairs(self) -> Option<FusedPairs> {
         detect_vnni::get().then_some(FusedPairs(()))
     }
@@ -51,24 +51,24 @@ impl Vector for Zmm {
     type Token = Avx512;
     const LANES: usize = 32;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn splat_pair(_: Avx512, pair: [i16; 2]) -> Self {
         Self(on_registers!(_mm512_set1_epi32(cast(pair))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load(_: Avx512, words: &[i16]) -> Self {
         // SAFETY: the token proves AVX-512, and the slice has the 64 bytes that are read.
         Self(unsafe { _mm512_loadu_si512(words[..32].as_ptr().cast()) })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store(self, words: &mut [i16]) {
         // SAFETY: `self` proves AVX-512, and the slice has the 64 bytes that are written.
         unsafe { _mm512_storeu_si512(words[..32].as_mut_ptr().cast(), self.0) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn load_groups(_: Avx512, bytes: &[u8], stride: usize) -> Self {
         Self(cast([
             sse2::load(bytes),
@@ -78,14 +78,14 @@ impl Vector for Zmm {
         ]))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store_groups(self, bytes: &mut [u8], stride: usize) {
         for (i, group) in cast::<_, [__m128i; 4]>(self.0).iter().enumerate() {
             sse2::store(*group, &mut bytes[i * stride..]);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn store_where_vartime(self, mask: Self, words: &mut [i16]) -> usize {
         // Compressing 16-bit lanes would need VBMI2, so each half is widened to 32 bits.
         let bits: [u16; 2] = cast(on_registers!(_mm512_movepi16_mask(mask.0)));
@@ -102,34 +102,34 @@ impl Vector for Zmm {
         kept
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn mul_high(self, other: Self) -> Self {
         Self(on_registers!(_mm512_mulhi_epi16(self.0, other.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn mul_high_rounded(self, other: Self) -> Self {
         Self(on_registers!(_mm512_mulhrs_epi16(self.0, other.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn mul_add_pairs(self, proof: FusedPairs, a: Self, b: Self) -> Self {
         Self(on_registers!(dpwssd(proof, self.0, a.0, b.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn shr_unsigned(self, count: u32) -> Self {
         Self(on_registers!(_mm512_srl_epi16(self.0, by(count))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn greater_than(self, other: Self) -> Self {
         Self(on_registers!(_mm512_movm_epi16(_mm512_cmpgt_epi16_mask(
             self.0, other.0
         ))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn count_ones_per_byte(self) -> Self {
         // This table is a register, so its secret indices form no address.
         let weights = Self(cast([NIBBLE_WEIGHTS; 4]));
@@ -137,12 +137,12 @@ impl Vector for Zmm {
         weights.shuffle_bytes(self & nibble) + weights.shuffle_bytes(self.shr_unsigned(4) & nibble)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn shuffle_bytes(self, indices: Self) -> Self {
         Self(on_registers!(_mm512_shuffle_epi8(self.0, indices.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn exchange(self, other: Self, run: usize) -> (Self, Self) {
         let (a, b) = (self.0, other.0);
         let (even, odd) = on_registers!(match run {
@@ -168,7 +168,7 @@ impl Vector for Zmm {
         (Self(even), Self(odd))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn unzip(self, other: Self) -> (Self, Self) {
         const EVEN: [i16; 32] = {
             let (mut indices, mut i) = ([0; 32], 0);
@@ -204,12 +204,12 @@ fn dpwssd(_: FusedPairs, mut sums: __m512i, a: __m512i, b: __m512i) -> __m512i {
 }
 
 impl ChaChaLanes for Zmm {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn add_32(self, other: Self) -> Self {
         Self(on_registers!(_mm512_add_epi32(self.0, other.0)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn rotate_32(self, count: u32) -> Self {
         Self(on_registers!(_mm512_rolv_epi32(
             self.0,
