@@ -7,8 +7,8 @@ use latkex_core::secret::{SecretBuffer, equal, reject_unless};
 use latkex_core::{CcaKem, Error, Kem, StaticKem};
 use latkex_ring_lwe::NewHopeUsenix;
 
-use crate::name::Name;
 use crate::prf::{DIGEST_SIZE, Digest, Prf};
+use latkex_core::name::Name;
 
 /// The Fujisaki-Okamoto transform of the passively secure KEM `K`: secure against chosen
 /// ciphertexts, so that its keys may be reused.

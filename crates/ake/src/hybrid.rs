@@ -7,8 +7,8 @@ use latkex_core::secret::SecretBuffer;
 use latkex_core::{CcaKem, Error, Kem, StaticKem};
 use x25519_dalek::{PublicKey as Point, StaticSecret as Scalar};
 
-use crate::name::Name;
 use crate::prf::{DIGEST_SIZE, Prf};
+use latkex_core::name::Name;
 
 /// The bytes in an X25519 scalar or point.
 const CURVE_SIZE: usize = 32;

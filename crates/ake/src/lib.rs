@@ -65,7 +65,6 @@ mod hybrid;
 mod identity;
 mod initiator;
 pub mod keyfile;
-mod name;
 mod peers;
 mod peikert;
 mod prf;
@@ -94,5 +93,5 @@ pub use signatures::{MlDsa65, SignatureScheme};
 pub use suite::{ConfirmingSuite, Suite};
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct Readme;

@@ -34,6 +34,7 @@ mod error;
 pub mod gaussian;
 mod kem;
 pub mod matrix;
+pub mod name;
 pub mod pack;
 pub mod parameters;
 pub mod ring;

@@ -14,6 +14,19 @@ pub fn zeros(count: usize) -> Words {
     SecretBuffer::zeroed(count.next_multiple_of(LINE))
 }
 
+/// As `chunks`, which divides when `zip` or `collect` asks for its length. Code that sees secrets has
+/// no division at all, so that its assembly shows that none divides a secret.
+fn pieces(words: &[i16], size: usize) -> impl Iterator<Item = &[i16]> {
+    let mut chunks = words.chunks(size);
+    core::iter::from_fn(move || chunks.next())
+}
+
+/// As [`pieces`].
+pub fn pieces_mut(words: &mut [i16], size: usize) -> impl Iterator<Item = &mut [i16]> {
+    let mut chunks = words.chunks_mut(size);
+    core::iter::from_fn(move || chunks.next())
+}
+
 /// Rows of `n` words, in panels. Zero rows complete the last.
 pub fn row_panels(words: &[i16], n: usize) -> Vec<Panel> {
     let panel = |rows: &[i16]| {
@@ -24,18 +37,18 @@ pub fn row_panels(words: &[i16], n: usize) -> Vec<Panel> {
         padded[..rows.len()].copy_from_slice(rows);
         Panel::from_rows(&padded)
     };
-    words.chunks(STRIP_ROWS * n).map(panel).collect()
+    pieces(words, STRIP_ROWS * n).map(panel).collect()
 }
 
-/// [`row_panels`] of the transpose of a matrix with `n` rows.
-pub fn column_panels(words: &[i16], n: usize) -> Vec<Panel> {
-    let width = words.len() / n;
+/// [`row_panels`] of the transpose of a matrix with `n` rows of `width` words.
+pub fn column_panels(words: &[i16], n: usize, width: usize) -> Vec<Panel> {
+    let words = &words[..n * width];
     let panel = |first: usize| {
         if width == STRIP_ROWS {
             return Panel::from_columns(words);
         }
         let mut padded = Words::zeroed(STRIP_ROWS * n);
-        for (eight, row) in padded.chunks_mut(STRIP_ROWS).zip(words.chunks(width)) {
+        for (eight, row) in padded.chunks_mut(STRIP_ROWS).zip(pieces(words, width)) {
             add(eight, &row[first..]);
         }
         Panel::from_columns(&padded)
@@ -51,7 +64,7 @@ pub fn add_right_product(left: &dyn Matrix, right: &[Panel], width: usize, sums:
         if width == STRIP_ROWS {
             add(sums, &product);
         } else {
-            for (row, eight) in sums.chunks_mut(width).zip(product.chunks(STRIP_ROWS)) {
+            for (row, eight) in pieces_mut(sums, width).zip(product.chunks(STRIP_ROWS)) {
                 add(&mut row[first..], eight);
             }
         }
@@ -61,7 +74,7 @@ pub fn add_right_product(left: &dyn Matrix, right: &[Panel], width: usize, sums:
 /// Adds `left`·`right` to `sums`. What padding gives is left out.
 pub fn add_left_product(left: &[Panel], right: &dyn Matrix, sums: &mut [i16]) {
     let mut product = Words::zeroed(STRIP_ROWS * right.columns());
-    for (panel, rows) in left.iter().zip(sums.chunks_mut(product.len())) {
+    for (panel, rows) in left.iter().zip(pieces_mut(sums, product.len())) {
         right.left_mul(panel).write_rows(&mut product);
         add(rows, &product);
     }

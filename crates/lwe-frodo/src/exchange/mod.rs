@@ -20,7 +20,8 @@ use latkex_simd::chacha20;
 
 use crate::generate::SEED_A_SIZE;
 use matrices::{
-    Words, add_left_product, add_right_product, column_panels, pack, row_panels, unpack, zeros,
+    Words, add_left_product, add_right_product, column_panels, pack, pieces_mut, row_panels,
+    unpack, zeros,
 };
 use params::Exchange;
 
@@ -86,7 +87,7 @@ impl Exchange {
         let mut v = self.noise(self.key_entries(), random);
         let mut b = self.receive(&public[SEED_A_SIZE..], n * self.n_bar);
         self.refill_dropped_bits(&mut b, random);
-        let b_transposed = column_panels(&b[..n * self.n_bar], n);
+        let b_transposed = column_panels(&b, n, self.n_bar);
         self.add_key_product(&s_prime, &b_transposed, &mut v);
 
         let mut hints = zeros(v.len());
@@ -125,7 +126,7 @@ impl Exchange {
 
     /// Adds `left`·`right`ᵀ to the m̄×n̄ matrix `sums`.
     fn add_key_product(&self, left: &[Panel], right: &[Panel], sums: &mut [i16]) {
-        let strips = sums[..self.key_entries()].chunks_mut(STRIP_ROWS * self.n_bar);
+        let strips = pieces_mut(&mut sums[..self.key_entries()], STRIP_ROWS * self.n_bar);
         for (left, strip) in left.iter().zip(strips) {
             add_right_product(left, right, self.n_bar, strip);
         }

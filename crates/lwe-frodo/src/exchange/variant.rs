@@ -2,6 +2,8 @@
 
 use core::marker::PhantomData;
 
+use latkex_core::name::Name;
+
 use super::params::Exchange;
 use super::sets::{FrodoSet, Sealed};
 
@@ -67,37 +69,21 @@ impl<S: FrodoSet, const N_BAR: usize, const M_BAR: usize, const DROPPED_BITS: us
 impl<S: FrodoSet, const N_BAR: usize, const M_BAR: usize, const DROPPED_BITS: usize>
     FrodoVariant<S, N_BAR, M_BAR, DROPPED_BITS>
 {
-    pub(super) const FULL_NAME: &'static VariantName = &VariantName::new(S::NAME, Self::EXCHANGE);
+    pub(super) const FULL_NAME: &'static Name = &name(S::NAME, Self::EXCHANGE);
 }
 
 /// A set's name and the options, as in `Frodo-Paranoid-04x16-C1`. Handshakes bind names into keys,
 /// so every variant needs its own.
-pub(super) struct VariantName([u8; 32], usize);
-
-impl VariantName {
-    const fn new(set: &str, exchange: &Exchange) -> Self {
-        const fn digit(number: usize) -> u8 {
-            b'0' + (number % 10) as u8
-        }
-        let (n, m, c) = (exchange.n_bar, exchange.m_bar, exchange.dropped_bits);
-        #[rustfmt::skip]
-        let options =
-            [b'-', digit(n / 10), digit(n), b'x', digit(m / 10), digit(m), b'-', b'C', digit(c)];
-        let (mut bytes, mut length) = ([0; 32], 0);
-        while length < set.len() + options.len() {
-            bytes[length] = match length.checked_sub(set.len()) {
-                None => set.as_bytes()[length],
-                Some(at) => options[at],
-            };
-            length += 1;
-        }
-        Self(bytes, length)
+const fn name(set: &str, exchange: &Exchange) -> Name {
+    const fn digit(number: usize) -> u8 {
+        b'0' + (number % 10) as u8
     }
-
-    pub const fn as_str(&self) -> &str {
-        match str::from_utf8(self.0.split_at(self.1).0) {
-            Ok(name) => name,
-            Err(_) => panic!("the set's name is text, and the options are ASCII"),
-        }
+    let (n, m, c) = (exchange.n_bar, exchange.m_bar, exchange.dropped_bits);
+    #[rustfmt::skip]
+    let options =
+        [b'-', digit(n / 10), digit(n), b'x', digit(m / 10), digit(m), b'-', b'C', digit(c)];
+    match str::from_utf8(&options) {
+        Ok(options) => Name::join(set, options),
+        Err(_) => unreachable!(),
     }
 }
