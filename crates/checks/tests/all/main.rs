@@ -1,8 +1,14 @@
-//! How the compiled code treats secrets. That depends on the optimiser, so CI runs these checks on
-//! the release build too.
+//! What must hold for every scheme. Much of it depends on the optimiser, so CI also runs these checks
+//! on the release build and on an unoptimised one.
 
+mod accumulated;
+mod freed;
+mod frozen;
+mod hygiene;
+mod small_stack;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod stack;
 // A debug build's overflow checks branch on secrets.
 #[cfg(all(target_arch = "x86_64", any(not(debug_assertions), clippy)))]
 mod taint;
+mod tour;

@@ -16,7 +16,11 @@ use latkex_testkit::{on_each_backend, rng};
 const WATCHED: usize = 512 << 10;
 /// The top of the region holds the frames that come before and after the wipe: the key types',
 /// the allocator's and the generator's.
-const CALLERS: usize = 2 << 10;
+const CALLERS: usize = if latkex_simd::OPTIMISED {
+    2 << 10
+} else {
+    8 << 10
+};
 
 /// The wipe's own calls leave return addresses and frame pointers, so those are not counted.
 fn mapped_ranges() -> Vec<Range<u64>> {
@@ -61,7 +65,14 @@ fn assert_clean(name: &str, backend: Backend, left: &[usize]) {
     );
 }
 
+fn is_skipped(name: &str) -> bool {
+    name.contains("Frodo") && crate::tour::skips_most_sets()
+}
+
 fn check<K: Kem>() {
+    if is_skipped(K::NAME) {
+        return;
+    }
     on_each_backend(|backend| {
         let rng = &mut rng(1);
         let ((secret, public), keygen) = residue(|| EphemeralSecret::<K>::generate(rng));
@@ -75,7 +86,7 @@ fn check<K: Kem>() {
 fn the_probe_sees_what_is_left() {
     #[inline(never)]
     fn litter() {
-        black_box(&mut [1u8; 8 << 10]);
+        black_box(&mut [1u8; CALLERS + (6 << 10)]);
     }
     assert!(residue(litter).1 > 512);
 }
@@ -101,6 +112,9 @@ fn kems_wipe_the_stack() {
 }
 
 fn check_handshake<S: ConfirmingSuite>() {
+    if is_skipped(S::NAME) {
+        return;
+    }
     let rng = &mut rng(2);
     let bob = Identity::<S>::generate(rng);
     on_each_backend(|backend| {

@@ -6,10 +6,14 @@ use std::hint::black_box;
 
 use latkex_ake::research::*;
 use latkex_ake::suites::*;
-use latkex_ake::{ConfirmingSuite, Error, Identity, Initiator, Responder, Suite, X25519Hybrid};
+use latkex_ake::{
+    ConfirmingSuite, Error, Identity, Initiator, MlDsa65, Responder, SignatureScheme, Suite,
+    X25519Hybrid,
+};
 use latkex_bliss::signature::{RandomizedSigner, Verifier};
 use latkex_bliss::{BlissBI, BlissBIV, BlissIII, ParameterSet, SigningKey};
 use latkex_core::{CcaKem, hazmat};
+use latkex_lwe_frodo::research::FrodoChallenge;
 use latkex_lwe_frodo::*;
 use latkex_ring_lwe::research::*;
 use latkex_ring_lwe::*;
@@ -17,7 +21,9 @@ use latkex_simd::taint::{classify, declassify, reports};
 use latkex_testkit::{on_each_backend, rng};
 use rand::rand_core::utils::next_word_via_fill;
 use rand::rngs::StdRng;
-use rand::{TryCryptoRng, TryRng};
+use rand::{CryptoRng, TryCryptoRng, TryRng};
+
+use crate::freed::UNDEFINED;
 
 struct SecretRng(StdRng);
 
@@ -78,6 +84,23 @@ fn a_planted_branch_and_look_up_on_a_shared_secret_are_seen() {
         black_box(black_box(&[0u8; 256])[usize::from(byte)]);
         assert!(before < between && between < reports(), "on {backend}");
     });
+}
+
+/// For `.ci/divisions` to find, as Valgrind takes no notice.
+#[inline(never)]
+fn latkex_planted_division(secret: u32, modulus: u32) -> u32 {
+    secret % modulus
+}
+
+#[inline(never)]
+fn latkex_planted_wide_division(secret: u128, modulus: u128) -> u128 {
+    secret % modulus
+}
+
+#[test]
+fn the_planted_divisions_are_in_the_program() {
+    assert_eq!(latkex_planted_wide_division(black_box(7), black_box(4)), 3);
+    assert_eq!(latkex_planted_division(black_box(7), black_box(4)), 3);
 }
 
 fn kem<K: Kem>() {
@@ -171,12 +194,12 @@ fn handshake<S: ConfirmingSuite>() {
     });
 }
 
-/// ML-DSA is another project's code, which does not say where its values become public.
 #[test]
 #[ignore = "needs Valgrind"]
 fn handshakes() {
     handshake::<FsxyX25519FrodoKem976Aes>();
     handshake::<FsxyX25519NewHope1024>();
+    handshake::<PeikertX25519NewHope1024MlDsa65>();
     handshake::<Peikert192>();
     handshake::<TwoPassZzdsd210>();
     assert_silent(OnePassZzdsd81::NAME, &|rng| {
@@ -184,4 +207,49 @@ fn handshakes() {
         let (_, message) = one_pass::send(&alice, bob.public(), b"", rng).unwrap();
         one_pass::receive(&bob, alice.public(), b"", &sent(&message, None), rng).unwrap();
     });
+}
+
+/// How many freed bytes owe something to the generator. Padding is undefined with any generator.
+fn secret_bytes_freed(operations: fn(&mut dyn CryptoRng)) -> usize {
+    let count = |rng: &mut dyn CryptoRng| {
+        UNDEFINED.set(Some(0));
+        operations(rng);
+        UNDEFINED.take().unwrap()
+    };
+    count(&mut SecretRng(rng(1))).abs_diff(count(&mut rng(1)))
+}
+
+#[test]
+#[ignore = "needs Valgrind"]
+fn nothing_computed_from_a_secret_is_freed() {
+    fn exchange<K: Kem>(rng: &mut dyn CryptoRng) {
+        let (secret, public) = EphemeralSecret::<K>::generate(rng);
+        black_box(secret.decapsulate(&public.encapsulate(rng).0).unwrap());
+    }
+    fn sign<G: SignatureScheme>(rng: &mut dyn CryptoRng) {
+        let (mut seed, mut secret) = (
+            [0; 32],
+            zeroize::Zeroizing::new(vec![0; G::SECRET_KEY_SIZE]),
+        );
+        rng.fill_bytes(&mut seed);
+        G::generate(&seed, &mut secret);
+        black_box(G::sign(&G::read_secret(&secret).unwrap().0, b"text", rng));
+    }
+    let planted = |rng: &mut dyn CryptoRng| drop(black_box(Box::new(!rng.next_u64())));
+    assert_eq!(secret_bytes_freed(planted), 8);
+
+    let operations = [
+        exchange::<FrodoKem640Aes>,
+        exchange::<FrodoChallenge>,
+        exchange::<NewHopeUsenix>,
+        exchange::<X25519Hybrid<NewHope1024Cca>>,
+        exchange::<JarJarFo>,
+        exchange::<Bcns>,
+        exchange::<Dxl76>,
+        exchange::<Lpr100>,
+        exchange::<Singh256>,
+        sign::<BlissBI>,
+        sign::<MlDsa65>,
+    ];
+    assert_eq!(operations.map(secret_bytes_freed), [0; 11]);
 }

@@ -119,6 +119,21 @@ fn the_list_has_the_specifications_sizes() {
     }
 }
 
+/// So a new scheme cannot be left out of the checks that every scheme must pass.
+#[test]
+fn the_list_has_the_frozen_names() {
+    let frozen = include_str!("../../../checks/frozen.txt").lines();
+    let mut frozen: Vec<_> = frozen.filter(|line| !line.starts_with(' ')).collect();
+    let entries = listed();
+    let mut names: Vec<_> = entries
+        .iter()
+        .map(|entry| entry["name"].as_str().unwrap())
+        .collect();
+    frozen.sort_unstable();
+    names.sort_unstable();
+    assert_eq!(names, frozen);
+}
+
 #[test]
 fn speed_reports_each_operation_as_a_line_of_json() {
     let out = run("--backend portable speed x25519-newhope1024 --json");

@@ -1,0 +1,195 @@
+//! A tour does everything that a scheme offers, and keeps a record for the checks to examine.
+
+mod channel;
+mod handshakes;
+mod kems;
+mod keys;
+mod signatures;
+
+use std::convert::Infallible;
+use std::fmt::{Debug, Display};
+use std::sync::Once;
+
+use latkex_checks::{bliss_sets, confirming_suites, one_pass_suites, one_use_kems, reusable_kems};
+use rand::rand_core::utils::next_word_via_fill;
+use rand::rngs::StdRng;
+use rand::{TryCryptoRng, TryRng};
+
+use handshakes::{confirming, one_pass};
+use kems::{one_use, reusable};
+use signatures::bliss;
+
+pub type Route = fn(&mut Tour);
+
+/// One tour for each name in `latkex list`.
+pub fn of_schemes() -> Vec<(&'static str, Route)> {
+    let lists: [&[_]; 5] = [
+        &one_use_kems!(one_use as Route),
+        &reusable_kems!(reusable as Route),
+        &bliss_sets!(bliss as Route),
+        &confirming_suites!(confirming as Route),
+        &one_pass_suites!(one_pass as Route),
+    ];
+    lists.concat()
+}
+
+const ONE_OF_EACH: [&str; 17] = [
+    "NewHope-2015",
+    "X25519-NewHope1024-CCA",
+    "JarJar-FO",
+    "NewHope's cached a",
+    "FrodoKEM-640-SHAKE",
+    "the `kem` traits on FrodoKEM-1344-AES",
+    "Frodo's cached A",
+    "a variant of Frodo",
+    "BCNS",
+    "DXL-76",
+    "LPR-100",
+    "Singh-256",
+    "BLISS-B-I",
+    "Peikert-192",
+    "2-ZZDSD-100",
+    "1-ZZDSD-81",
+    "records",
+];
+
+/// Whether to leave out all but one set of each family, as an unoptimised build is very slow.
+pub fn skips_most_sets() -> bool {
+    static NOTICE: Once = Once::new();
+    let skips = !latkex_simd::OPTIMISED && std::env::var_os("LATKEX_EVERY_SET").is_none();
+    if skips {
+        let notice = "skipping most sets of each family, as this build is unoptimised and \
+            LATKEX_EVERY_SET is not set";
+        latkex_testkit::notify(&NOTICE, notice);
+    }
+    skips
+}
+
+/// Those, and the others that a seed determines.
+pub fn seeded() -> Vec<(&'static str, Route)> {
+    let mut routes = of_schemes();
+    routes.extend(kems::OTHER_INTERFACES);
+    routes.push(("records", channel::records));
+    if skips_most_sets() {
+        routes.retain(|(name, _)| ONE_OF_EACH.contains(name));
+        assert_eq!(routes.len(), ONE_OF_EACH.len());
+    }
+    routes
+}
+
+/// Those, and the ones that draw from the operating system.
+pub fn all() -> Vec<(&'static str, Route)> {
+    [&seeded()[..], channel::UNSEEDED].concat()
+}
+
+/// A generator that keeps what it gave.
+pub struct Recorder(StdRng, pub Vec<Vec<u8>>);
+
+impl TryCryptoRng for Recorder {}
+
+impl TryRng for Recorder {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        next_word_via_fill(self)
+    }
+
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        next_word_via_fill(self)
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        self.0.try_fill_bytes(bytes)?;
+        self.1.push(bytes.to_vec());
+        Ok(())
+    }
+}
+
+pub struct Tour {
+    /// Boxed, so that a tour takes little of a small stack.
+    pub rng: Box<Recorder>,
+    pub secrets: Vec<Vec<u8>>,
+    /// What anyone may know, even where it is part of a secret key or of the generator's output.
+    pub public: Vec<Vec<u8>>,
+    /// The `Debug` text of each value that holds a secret, and each error's, after what it came from.
+    pub printed: Vec<(String, String)>,
+    /// The bytes that moving each of those values, or a future, copies.
+    pub moves: Vec<(&'static str, usize)>,
+    /// Sizes and identifiers that no release may change.
+    pub facts: Vec<String>,
+    /// Whether to give each parser wrong lengths, which takes a handshake several times as long.
+    pub tries_lengths: bool,
+}
+
+impl Tour {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            rng: Box::new(Recorder(latkex_testkit::rng(seed), Vec::new())),
+            secrets: Vec::new(),
+            public: Vec::new(),
+            printed: Vec::new(),
+            moves: Vec::new(),
+            facts: Vec::new(),
+            tries_lengths: false,
+        }
+    }
+
+    pub fn along(mut self, route: Route) -> Self {
+        route(&mut self);
+        self
+    }
+
+    pub fn secret(&mut self, bytes: &[u8]) {
+        self.secrets.push(bytes.to_vec());
+    }
+
+    pub fn publish(&mut self, bytes: &[u8]) {
+        self.public.push(bytes.to_vec());
+    }
+
+    pub fn show<T: Debug>(&mut self, value: &T) {
+        self.print(self.moves.len().to_string(), value);
+        self.moved(value);
+    }
+
+    pub fn moved<T>(&mut self, _: &T) {
+        self.moves
+            .push((std::any::type_name::<T>(), size_of::<T>()));
+    }
+
+    fn print(&mut self, source: String, value: &dyn Debug) {
+        self.printed
+            .push((source, format!("{value:?} {value:#x?}")));
+    }
+
+    /// `parse` must accept `valid` and refuse it at other lengths.
+    pub fn parser<T, E: Debug + Display>(
+        &mut self,
+        item: &str,
+        valid: &[u8],
+        mut parse: impl FnMut(&[u8]) -> Result<T, E>,
+    ) {
+        let refusal = |error: E| format!("{error} {error:?}");
+        self.try_lengths(item, valid, &mut |bytes| parse(bytes).err().map(refusal));
+    }
+
+    fn try_lengths(
+        &mut self,
+        item: &str,
+        valid: &[u8],
+        refusal: &mut dyn FnMut(&[u8]) -> Option<String>,
+    ) {
+        if !self.tries_lengths {
+            return;
+        }
+        assert_eq!(refusal(valid), None, "a valid {item}");
+        let n = valid.len();
+        for length in [0, 1, n - 1, n + 1, 10 * n] {
+            let bytes: Vec<u8> = valid.iter().copied().cycle().take(length).collect();
+            let error = refusal(&bytes);
+            let error = error.unwrap_or_else(|| panic!("{length} bytes pass for a {item} of {n}"));
+            self.printed
+                .push((format!("{item} at {length} of {n}"), error));
+        }
+    }
+}
