@@ -1,0 +1,76 @@
+//! The fuzzer's bytes as choices and edits.
+
+use arbitrary::{Arbitrary, Unstructured};
+
+use crate::Check;
+
+/// Gives zeros once it is used up.
+pub struct Input<'a>(Unstructured<'a>);
+
+impl<'a> Input<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self(Unstructured::new(bytes))
+    }
+
+    pub fn take<T: Arbitrary<'a>>(&mut self) -> T {
+        self.0.arbitrary().expect("numbers need no input")
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// A number below `limit`, or 0.
+    pub fn below(&mut self, limit: usize) -> usize {
+        let last = limit.saturating_sub(1);
+        self.0
+            .int_in_range(0..=last)
+            .expect("the range is not empty")
+    }
+
+    pub fn choose<'b, T>(&mut self, options: &'b [T]) -> &'b T {
+        &options[self.below(options.len())]
+    }
+
+    /// Runs the check of one scheme in `lists`.
+    pub fn check_one(&mut self, lists: &[&[(&str, Check)]]) {
+        let list = *self.choose(lists);
+        self.choose(list).1(self);
+    }
+
+    /// Up to 255 bytes.
+    pub fn bytes(&mut self) -> &'a [u8] {
+        let length = usize::from(self.take::<u8>()).min(self.0.len());
+        self.0.bytes(length).expect("that many are left")
+    }
+
+    /// `valid` after any number of edits.
+    pub fn edit(&mut self, valid: &[u8]) -> Vec<u8> {
+        let mut bytes = valid.to_vec();
+        while let kind @ 1.. = self.take::<u8>() % 12 {
+            // Headers and trailers are where the structure is.
+            let (length, near) = (bytes.len(), bytes.len().min(128));
+            let start = match self.below(3) {
+                0 => self.below(near),
+                1 => length - self.below(near + 1),
+                _ => self.below(length),
+            };
+            let span = start..start + self.below(length - start + 1);
+            match kind {
+                1..=3 if start < length => bytes[start] ^= self.take::<u8>(),
+                4 | 5 => bytes[start..]
+                    .iter_mut()
+                    .zip(self.bytes())
+                    .for_each(|(a, b)| *a = *b),
+                6 => bytes[span].fill(self.take()),
+                7 => drop(bytes.splice(start..start, self.bytes().iter().copied())),
+                8 => drop(bytes.drain(span)),
+                9 => bytes.truncate(start),
+                10 if length < 4 * valid.len() => bytes.extend_from_within(span),
+                11 => bytes.copy_within(span.clone(), self.below(length - span.len() + 1)),
+                _ => {}
+            }
+        }
+        bytes
+    }
+}

@@ -1,0 +1,80 @@
+//! Every KEM's public keys, secret keys and ciphertexts.
+
+use latkex_checks::{one_use_kems, reusable_kems};
+use latkex_core::{CcaKem, EphemeralSecret, Error, Kem, PublicKey, SecretKey, hazmat};
+
+use crate::{Check, Input, fixture, rng};
+
+pub fn run(input: &[u8]) {
+    Input::new(input).check_one(&[
+        &one_use_kems!(any as Check),
+        &reusable_kems!(reusable as Check),
+    ]);
+}
+
+/// A wrong length is reported as one, and nothing else is.
+fn assert_length_decides<T>(outcome: &Result<T, Error>, given: &[u8], expected: usize) {
+    let reported = matches!(outcome, Err(Error::Length { .. }));
+    assert_eq!(reported, given.len() != expected);
+}
+
+fn any<K: Kem>(input: &mut Input) {
+    let (secret, public, ciphertext) = fixture(|| {
+        let (secret, public) = EphemeralSecret::<K>::generate(&mut rng(0));
+        let ciphertext = public.encapsulate(&mut rng(1)).0;
+        (secret, public, ciphertext)
+    });
+    if input.take() {
+        let bytes = input.edit(public.as_bytes());
+        let parsed = PublicKey::<K>::from_bytes(&bytes);
+        assert_length_decides(&parsed, &bytes, K::PUBLIC_KEY_SIZE);
+        assert!(parsed.is_ok() || bytes != public.as_bytes());
+        if let Ok(parsed) = parsed {
+            assert_eq!(parsed.as_bytes(), bytes);
+            // Whatever the key, the reply is well formed, and preparing changes nothing.
+            let reply = parsed.encapsulate(&mut rng(1));
+            assert!(hazmat::decapsulate(secret, &reply.0).is_ok());
+            assert_eq!(parsed.into_prepared().encapsulate(&mut rng(1)), reply);
+        }
+    } else {
+        let (key, bytes) = (
+            input.edit(hazmat::export_secret(secret)),
+            input.edit(ciphertext),
+        );
+        let parsed = hazmat::import_secret::<K>(&key);
+        assert_length_decides(&parsed, &key, K::SECRET_KEY_SIZE);
+        let outcome = hazmat::decapsulate(parsed.as_ref().unwrap_or(secret), &bytes);
+        assert_length_decides(&outcome, &bytes, K::CIPHERTEXT_SIZE);
+        // A refusal must not depend on the secret.
+        assert_eq!(outcome.err(), hazmat::decapsulate(secret, &bytes).err());
+    }
+}
+
+fn reusable<K: CcaKem>(input: &mut Input) {
+    let (plain, prepared, (ciphertext, sent)) = fixture(|| {
+        let secret = SecretKey::<K>::generate(&mut rng(0));
+        let reply = secret.public_key().encapsulate(&mut rng(1));
+        (secret.clone(), secret.into_prepared(), reply)
+    });
+    match input.below(3) {
+        0 => {
+            // Implicit rejection: no error, and never the sender's secret.
+            let bytes = input.edit(ciphertext);
+            let outcome = plain.decapsulate(&bytes);
+            assert_eq!(outcome.is_ok(), bytes.len() == K::CIPHERTEXT_SIZE);
+            assert_eq!(outcome.as_ref() == Ok(sent), bytes == *ciphertext);
+            assert_eq!(prepared.decapsulate(&bytes), outcome);
+        }
+        1 => {
+            let bytes = input.edit(plain.as_bytes());
+            let parsed = SecretKey::<K>::from_bytes(&bytes);
+            assert_length_decides(&parsed, &bytes, K::SECRET_KEY_SIZE);
+            assert!(parsed.is_ok() || bytes != plain.as_bytes());
+            if let Ok(parsed) = parsed {
+                assert_eq!(parsed.as_bytes(), bytes);
+                assert!(PublicKey::<K>::from_bytes(parsed.public_key().as_bytes()).is_ok());
+            }
+        }
+        _ => any::<K>(input),
+    }
+}

@@ -1,0 +1,76 @@
+//! Records, written, carried and read in pieces of any size. What is read is always the start of what
+//! was written, and ends cleanly only if all of it arrived as it was sent.
+
+use std::io::Read;
+
+use latkex_ake::channel::records::{self, Opener, Sealer};
+use latkex_ake::{Initiator, Responder};
+use latkex_checks::types::Fsxy106;
+
+use crate::handshake::identities;
+use crate::{Input, rng};
+
+fn connect() -> (Sealer, Opener) {
+    let [alice, bob] = identities::<Fsxy106>();
+    let (initiator, first) = Initiator::start(alice, bob.public(), b"", &mut rng(2)).unwrap();
+    let (responder, second) =
+        Responder::respond(bob, alice.public(), b"", &first, &mut rng(3)).unwrap();
+    let (alices, third) = initiator.finish(&second).unwrap();
+    let bobs = responder.finish(&third).unwrap();
+    (records::split(alices).0, records::split(bobs).1)
+}
+
+/// From 1 to 2¹⁷, with small sizes as likely as large ones.
+fn size(input: &mut Input) -> usize {
+    let bits = input.below(18);
+    1 + input.below(1 << bits)
+}
+
+/// The text that the sealer took, and its records.
+fn write(mut sealer: Sealer, input: &mut Input) -> (Vec<u8>, Vec<u8>) {
+    let (mut text, mut wire) = (Vec::new(), Vec::new());
+    for _ in 0..input.below(8) {
+        let data: Vec<u8> = (text.len()..)
+            .take(size(input))
+            .map(|i| (i % 251) as u8)
+            .collect();
+        text.extend(&data[..sealer.write(&data).unwrap()]);
+        let pending = sealer.pending().unwrap();
+        let sent = input.below(pending.len() + 1);
+        wire.extend(&pending[..sent]);
+        sealer.sent(sent);
+    }
+    sealer.close().unwrap();
+    assert!(sealer.write(b"late").is_err());
+    wire.extend(sealer.pending().unwrap());
+    (text, wire)
+}
+
+pub fn run(input: &[u8]) {
+    let input = &mut Input::new(input);
+    let (sealer, mut opener) = connect();
+    let (text, wire) = write(sealer, input);
+    let edited = input.edit(&wire);
+
+    let (mut arriving, mut read, mut buffer) = (&edited[..], Vec::<u8>::new(), vec![0; 1 << 17]);
+    let closed = loop {
+        let piece = if input.is_empty() {
+            buffer.len()
+        } else {
+            size(input)
+        };
+        match opener.read(&mut buffer[..piece]) {
+            Ok(Some(0)) => break true,
+            Ok(Some(count)) => read.extend(&buffer[..count]),
+            Ok(None) => {
+                let count = arriving.by_ref().take(piece as u64).read(opener.space());
+                opener.received(count.unwrap());
+            }
+            Err(_) => break false,
+        }
+    };
+    assert!(text.starts_with(&read) && (!closed || read == text));
+    // Nothing after the close is looked at.
+    assert_eq!(closed, edited.starts_with(&wire));
+    assert_eq!(opener.read(&mut buffer).ok(), closed.then_some(Some(0)));
+}

@@ -1,0 +1,58 @@
+//! The key shares of TLS, from either side. They come from the operating system's generator, so a
+//! finding may take several runs to repeat.
+
+use latkex_checks::types::{Lpr100, NewHope512Cpa, NewHopeUsenix};
+use latkex_tls::{Curve, Group, groups};
+
+use crate::Input;
+
+/// Each curve with a fast KEM, and KEMs that refuse some keys and ciphertexts.
+static FAST: [&Group; 7] = [
+    &Group::alone::<NewHopeUsenix, 0xFE80>(),
+    &Group::alone::<Lpr100, 0xFE80>(),
+    &Group::hybrid::<NewHope512Cpa, 0xFE80>(Curve::X25519),
+    &Group::hybrid::<NewHope512Cpa, 0xFE80>(Curve::X448),
+    &Group::hybrid::<NewHope512Cpa, 0xFE80>(Curve::P256),
+    &Group::hybrid::<NewHope512Cpa, 0xFE80>(Curve::P384),
+    &Group::hybrid::<NewHope512Cpa, 0xFE80>(Curve::P521),
+];
+
+pub fn run(input: &[u8]) {
+    let input = &mut Input::new(input);
+    let groups = *input.choose(&[&FAST[..], groups::ALL]);
+    let group = input.choose(groups).as_kx_group();
+    let assert_refusal = |error: &dyn std::fmt::Debug| {
+        assert_eq!(format!("{error:?}"), "PeerMisbehaved(InvalidKeyShare)");
+    };
+
+    let offer = group.start().unwrap();
+    let share = input.edit(offer.pub_key());
+    let reply = match group.start_and_complete(&share) {
+        Ok(reply) => reply,
+        Err(error) => {
+            assert_ne!(share, offer.pub_key());
+            return assert_refusal(&error);
+        }
+    };
+    assert_eq!(
+        (share.len(), reply.group),
+        (offer.pub_key().len(), group.name())
+    );
+
+    let answer = input.edit(&reply.pub_key);
+    let untouched = share == offer.pub_key() && answer == reply.pub_key;
+    match offer.complete(&answer) {
+        Ok(secret) => {
+            let (ours, theirs) = (secret.secret_bytes(), reply.secret.secret_bytes());
+            assert_eq!(
+                (answer.len(), ours.len()),
+                (reply.pub_key.len(), theirs.len())
+            );
+            assert!(ours == theirs || !untouched);
+        }
+        Err(error) => {
+            assert_ne!(answer, reply.pub_key);
+            assert_refusal(&error);
+        }
+    }
+}
