@@ -20,6 +20,24 @@ need_packages() {
     apt_get install --no-install-recommends "${missing[@]}"
 }
 
+# Puts first on the PATH the oldest Rust that the project claims, with the other targets' standard
+# libraries and cargo-deny.
+use_oldest_rust() {
+    local version toolchain
+    version=$(sed -n 's/^rust-version = "\(.*\)"/\1.0/p' Cargo.toml)
+    toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/latkex/rust-$version
+    [[ -x $toolchain/bin/cargo-deny ]] ||
+        micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge cargo-deny \
+            {rust,rust-src,rust-std-{aarch64-unknown-linux-gnu,wasm32-unknown-unknown}}="$version"
+    export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=target/oldest
+    rustc --version | grep -F "rustc $version "
+}
+
+# Prints Cargo's description of each published package, one to a line.
+published_packages() {
+    cargo metadata --no-deps --format-version 1 | jq -c '.packages[] | select(.publish == null)'
+}
+
 # The packages that hold kernels.
 # shellcheck disable=SC2034 # The other scripts use it.
 kernels=(--package=latkex-{simd,core,ring-lwe,lwe-frodo,bliss})
@@ -32,7 +50,9 @@ test_programs() {
     cargo "$@" --locked --message-format json-render-diagnostics | jq -r 'select(.profile.test) | .executable'
 }
 
-# Builds the program and latkex-checks in one release build, and prints the path of the latter.
+# Builds the tests of latkex-checks in the release profile, and prints their path. This mangling gives
+# each copy of a generic function a name of its own.
 release_checks() {
-    test_programs build --release --package latkex-cli --package latkex-checks --bins --test secrets
+    RUSTFLAGS=-Csymbol-mangling-version=v0 CARGO_TARGET_DIR=target/checks \
+        test_programs test --no-run --release --package latkex-checks --no-default-features --test all
 }
