@@ -26,10 +26,15 @@ use_oldest_rust() {
     local version toolchain
     version=$(sed -n 's/^rust-version = "\(.*\)"/\1.0/p' Cargo.toml)
     toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/latkex/rust-$version
-    [[ -x $toolchain/bin/cargo-deny ]] ||
-        micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge cargo-deny \
-            {rust,rust-src,rust-std-{aarch64-unknown-linux-gnu,wasm32-unknown-unknown}}="$version"
-    export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=target/oldest
+    mkdir -p "${toolchain%/*}"
+    # Two scripts may ask at once.
+    {
+        flock 9
+        [[ -x $toolchain/bin/cargo-deny ]] ||
+            micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge cargo-deny \
+                {rust,rust-src,rust-std-{aarch64-unknown-linux-gnu,wasm32-unknown-unknown}}="$version"
+    } 9>"$toolchain.lock"
+    export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=target/${0##*/}
     rustc --version | grep -F "rustc $version "
 }
 

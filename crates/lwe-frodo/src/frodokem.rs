@@ -8,6 +8,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use latkex_core::matrix::{Matrix, Panel, StoredMatrix};
 use latkex_core::secret::{SecretBuffer, equal, reject_unless};
 use latkex_simd::keccak::Hasher;
+use latkex_simd::taint::declassify;
 
 use crate::generate::SEED_A_SIZE;
 use crate::noise::Noise;
@@ -44,6 +45,8 @@ impl Params {
 
         let (seed_a, packed_b) = pk.split_at_mut(SEED_A_SIZE);
         level.hash.hash(&[z], seed_a);
+        // It is part of the public key.
+        declassify(seed_a);
 
         let mut noise = Noise::new(level, KEYGEN_DOMAIN, seed_se);
         let mut entries = SecretBuffer::zeroed(level.panel_entries());

@@ -95,6 +95,7 @@ fn a_hundred_rounds() {
 }
 
 #[test]
+#[cfg(any(not(debug_assertions), clippy))]
 #[ignore = "takes minutes"]
 fn ten_thousand_rounds() {
     check(10_000);

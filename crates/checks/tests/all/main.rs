@@ -1,5 +1,5 @@
 //! What must hold for every scheme. Much of it depends on the optimiser, so CI also runs these checks
-//! on the release build and on an unoptimised one.
+//! on the release build. Those of the stack also hold in the profile `unoptimised`.
 
 mod accumulated;
 mod freed;
