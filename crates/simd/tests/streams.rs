@@ -87,10 +87,10 @@ proptest! {
         template in prop_oneof![vec(any::<u8>(), 2..136), vec(any::<u8>(), 127..136)],
         word: prop::sample::Index,
         groups in vec(any::<[u16; 8]>(), 0..=5),
-        words in 1..90usize,
+        words in prop_oneof![1..23usize, 1..90usize],
     ) {
         let (numbers, length) = (groups.as_flattened(), 8 * words);
-        let at = 8 * word.index((template.len() - 2) / 8 + 1);
+        let at = 8 * word.index(((template.len() - 2) / 8 + 1).min(8));
         let expected = numbers.iter().map(|number| {
             let mut input = template.clone();
             input[at] ^= number.to_le_bytes()[0];

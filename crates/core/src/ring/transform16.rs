@@ -169,41 +169,63 @@ impl<const N: usize, const Q: i16, const ROOT: i16> Transform<N, Q, ROOT> {
         lines: &mut [Line],
     ) {
         let distance = 1 << bit;
-        for quartet in 0..N / LINE / 4 {
-            let first = (quartet >> bit << (bit + 2)) | (quartet & (distance - 1));
+        // A layer waits for the one before it. Two quartets side by side fill the waits, where
+        // there are registers for both.
+        let ways = if S::Register::LANES == LINE { 2 } else { 1 };
+        for turn in 0..N / LINE / 4 / ways {
             let source = if layers.start == 0 { input } else { &*lines };
-            let mut x = [simd.splat(0); 4];
-            for (i, x) in x.iter_mut().enumerate() {
-                *x = simd.load(&source[first + i * distance]);
+            let (mut firsts, mut quartets) = ([0; 2], [[simd.splat(0); 4]; 2]);
+            for way in 0..ways {
+                let quartet = turn * ways + way;
+                firsts[way] = (quartet >> bit << (bit + 2)) | (quartet & (distance - 1));
+                for (i, x) in quartets[way].iter_mut().enumerate() {
+                    *x = simd.load(&source[firsts[way] + i * distance]);
+                }
             }
             unroll!(for step in [0, 1, 2, 3, 4, 5, 6] {
                 let layer = layers.start + step;
                 if layer < layers.end {
-                    let mirrors = !BIT_REVERSED && layer < Self::LAYERS / 2;
-                    let position_bit = if mirrors {
-                        Self::LAYERS - 1 - layer
-                    } else {
-                        layer
-                    };
-                    let pairs = if position_bit == LANE_BITS + bit + 1 {
-                        [(0, 2), (1, 3)]
-                    } else {
-                        [(0, 1), (2, 3)]
-                    };
-                    unroll!(for pair in [0, 1] {
-                        let (low, high) = pairs[pair];
-                        let below =
-                            (first + low * distance) & ((1 << layer.saturating_sub(LANE_BITS)) - 1);
-                        let twiddle = &twiddles[first_twiddle(layer) + below];
-                        (x[low], x[high]) =
-                            Self::join(simd, layer, mirrors, (x[low], x[high]), twiddle);
-                    });
+                    // Not written out, which would double an unoptimised build's frame.
+                    for way in 0..ways {
+                        let (place, x) = ((firsts[way], bit), &mut quartets[way]);
+                        Self::layer::<S, BIT_REVERSED>(simd, layer, place, twiddles, x);
+                    }
                 }
             });
-            for (i, x) in x.iter().enumerate() {
-                x.store(&mut lines[first + i * distance]);
+            for way in 0..ways {
+                for (i, x) in quartets[way].iter().enumerate() {
+                    x.store(&mut lines[firsts[way] + i * distance]);
+                }
             }
         }
+    }
+
+    /// One layer on the line `first` and the three whose numbers differ in `bit` and the next.
+    #[inline(always)]
+    fn layer<S: Simd, const BIT_REVERSED: bool>(
+        simd: S,
+        layer: usize,
+        (first, bit): (usize, usize),
+        twiddles: &Twiddles,
+        x: &mut [S::Line; 4],
+    ) {
+        let mirrors = !BIT_REVERSED && layer < Self::LAYERS / 2;
+        let position_bit = if mirrors {
+            Self::LAYERS - 1 - layer
+        } else {
+            layer
+        };
+        let pairs = if position_bit == LANE_BITS + bit + 1 {
+            [(0, 2), (1, 3)]
+        } else {
+            [(0, 1), (2, 3)]
+        };
+        unroll!(for pair in [0, 1] {
+            let (low, high) = pairs[pair];
+            let below = (first + (low << bit)) & ((1 << layer.saturating_sub(LANE_BITS)) - 1);
+            let twiddle = &twiddles[first_twiddle(layer) + below];
+            (x[low], x[high]) = Self::join(simd, layer, mirrors, (x[low], x[high]), twiddle);
+        });
     }
 
     /// One layer on two lines. If its bit is among the lanes', it first trades places with the bit

@@ -160,28 +160,38 @@ fn noise_stream(sigma: &Seed, number: u8, random: &mut [Line]) {
     chacha20(sigma, &[number, 0, 0, 0, 0, 0, 0, 0], random);
 }
 
-/// Fills `a` with those words of SHAKE128(`input`) that are below `bound` once masked.
+/// Fills `a`, of up to 1024 words, with those of SHAKE128(`input`) that are below `bound` once masked.
 fn parse(input: &[u8], mask: i16, bound: u16, a: &mut [i16]) {
     // The seed of â is part of the public key.
     declassify(input);
     let mut stream = Function::Shake128.reader(&[input]);
-    let (mut words, mut kept) = ([0; 1024 + LINE], 0);
-    while kept < a.len() {
-        // The candidates are read into the place to which the survivors are then moved.
-        let start = kept;
-        let end = start + (a.len() - kept).next_multiple_of(LINE);
-        stream.squeeze(cast_slice_mut(&mut words[start..end]));
-        dispatch!(|simd| for at in (start..end).step_by(LINE) {
-            let candidates = load_at(simd, &words[at..]) & simd.splat(mask);
-            kept += keep_below_vartime(simd, candidates, bound, &mut words[kept..]);
-        });
+    let (mut candidates, mut kept) = ([Tile::zeroed(); 1024 / (Tile::ROWS * LINE)], 0);
+    // No more candidates are read than there is room for, until less than a line is missing.
+    while a.len() - kept >= LINE {
+        let lines: &mut [Line] = cast_slice_mut(&mut candidates);
+        let lines = &mut lines[..(a.len() - kept) / LINE];
+        stream.squeeze(cast_slice_mut(lines));
+        kept += keep(lines, mask, bound, &mut a[kept..]);
     }
-    a.copy_from_slice(&words[..a.len()]);
+    while kept < a.len() {
+        let (mut line, mut survivors) = ([[0; LINE]], [0; LINE]);
+        stream.squeeze(cast_slice_mut(&mut line));
+        let wanted = keep(&line, mask, bound, &mut survivors).min(a.len() - kept);
+        a[kept..][..wanted].copy_from_slice(&survivors[..wanted]);
+        kept += wanted;
+    }
 }
 
-#[inline(always)]
-fn load_at<S: Simd>(simd: S, words: &[i16]) -> S::Line {
-    S::Line::load(simd, words)
+/// Moves the `candidates` that pass to the start of `survivors`, and counts them.
+fn keep(candidates: &[Line], mask: i16, bound: u16, survivors: &mut [i16]) -> usize {
+    dispatch!(|simd| {
+        let mut kept = 0;
+        for line in candidates {
+            let words = simd.load(line) & simd.splat(mask);
+            kept += keep_below_vartime(simd, words, bound, &mut survivors[kept..]);
+        }
+        kept
+    })
 }
 
 /// Version 1.1 of the NIST submission. Each block of 64 coefficients has a stream of its own.

@@ -43,7 +43,7 @@ impl Function {
     ///
     /// # Panics
     /// Unless the template is shorter than a block, the numbers are a multiple of eight, `output`
-    /// has their tiles, and `number_at` and `length` are multiples of 8, the latter not 0.
+    /// has their tiles, `number_at` is a multiple of 8 below 64, and `length` is a positive one.
     pub fn hash_numbered(
         self,
         template: &[u8],
@@ -52,8 +52,8 @@ impl Function {
         length: usize,
         output: &mut [Tile],
     ) {
-        assert!(number_at < template.len() && template.len() < self.rate());
-        assert!(number_at.is_multiple_of(8) && length.is_multiple_of(8));
+        assert!(number_at < template.len().min(8 * WORDS_PER_LINE) && template.len() < self.rate());
+        assert!(number_at.is_multiple_of(8) && length.is_multiple_of(8) && length > 0);
         let mut batch = Batch {
             template: [0; WORDS],
             input_length: template.len() / 8 + 1,

@@ -43,7 +43,7 @@ impl AesUnit for AesNi {
     }
 }
 
-/// VAES on the registers of a backend, all of whose features the unit's token includes.
+/// VAES on a backend's registers. The unit's token is made only while that backend is active.
 #[cfg(with_avx2)]
 macro_rules! vector_unit {
     ($unit:ident, $backend:ident, $blocks:ident: $splat:ident, $round:ident, $last_round:ident) => {
@@ -120,7 +120,8 @@ pub(crate) enum Unit {
 impl Unit {
     #[inline]
     pub(crate) fn active() -> Option<Self> {
-        // SAFETY: each token is made in an arm whose guard has found its features.
+        // SAFETY: each token is made in an arm whose guard has found its features, and whose
+        // pattern proves the backend that `load` assumes.
         unsafe {
             match crate::Backend::active() {
                 #[cfg(with_avx512)]

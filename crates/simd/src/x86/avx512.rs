@@ -88,7 +88,10 @@ impl Vector for Zmm {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn store_where_vartime(self, mask: Self, words: &mut [i16]) -> usize {
         // Compressing 16-bit lanes would need VBMI2, so each half is widened to 32 bits.
-        let bits: [u16; 2] = cast(on_registers!(_mm512_movepi16_mask(mask.0)));
+        let bits = on_registers!(_mm512_movepi16_mask(mask.0));
+        // Keeps the mask one word. The compiler would reload it as a wider vector, which stalls.
+        let bits = core::hint::black_box(bits);
+        let bits = [bits as u16, (bits >> 16) as u16];
         let halves: [__m256i; 2] = cast(self.0);
         let mut kept = 0;
         for (half, bits) in halves.iter().zip(&bits) {
@@ -104,7 +107,7 @@ impl Vector for Zmm {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn mul_high(self, other: Self) -> Self {
-        Self(on_registers!(_mm512_mulhi_epi16(self.0, other.0)))
+        Self(on_registers!(mulhw(self.0, other.0)))
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -201,6 +204,22 @@ fn dpwssd(_: FusedPairs, mut sums: __m512i, a: __m512i, b: __m512i) -> __m512i {
         );
     }
     sums
+}
+
+/// `_mm512_mulhi_epi16`, whose factors the compiler would widen before a loop, and narrow again.
+#[inline]
+#[target_feature(enable = "avx512bw")]
+fn mulhw(a: __m512i, b: __m512i) -> __m512i {
+    let high;
+    // SAFETY: the instruction is AVX-512 BW's, and touches only its three registers.
+    unsafe {
+        core::arch::asm!(
+            "vpmulhw {}, {}, {}",
+            lateout(zmm_reg) high, in(zmm_reg) a, in(zmm_reg) b,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    high
 }
 
 impl ChaChaLanes for Zmm {

@@ -115,6 +115,9 @@ impl Permutations for Avx2 {
 #[cfg(with_avx512)]
 mod wide {
     use super::*;
+    use crate::keccak::batch::WORDS_PER_LINE;
+    use crate::tile::store_transposed;
+    use crate::unroll;
     use crate::x86::avx512::{Avx512, Zmm};
 
     /// A 128-bit register with AVX-512's instructions. Only [`Avx512`]'s methods make one.
@@ -144,7 +147,46 @@ mod wide {
     keccak_lanes!(Zmm: _mm512_andnot_si512, _mm512_or_si512, _mm512_sll_epi64, _mm512_srl_epi64,
         _mm512_set1_epi64, _mm512_ternarylogic_epi64);
 
+    /// Streams of one block each, whose states never leave the registers.
+    #[inline(never)]
+    fn squeeze_one_block(simd: Avx512, batch: &Batch, numbers: &[u16; GROUP], tiles: &mut [Tile]) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let numbers = Zmm(cast(numbers.map(u64::from)));
+                let mut states = [Zmm(cast([0_u64; GROUP])); WORDS];
+                unroll!(for y in [0, 5, 10, 15, 20] {
+                    unroll!(for x in [0, 1, 2, 3, 4] {
+                        states[x + y] = states[x + y].xor_64(batch.template[x + y]);
+                        if x + y < WORDS_PER_LINE && x + y == batch.number_at {
+                            states[x + y] = states[x + y] ^ numbers;
+                        }
+                    });
+                });
+                permute(&mut states);
+                let lines = states.as_chunks::<WORDS_PER_LINE>().0;
+                unroll!(for i in [0, 1, 2] {
+                    if let Some(tile) = tiles.get_mut(i) {
+                        store_transposed(lines[i], &mut tile.0);
+                    }
+                });
+            },
+        );
+    }
+
     impl Permutations for Avx512 {
+        #[inline(always)]
+        fn squeeze_groups(self, batch: &Batch, groups: &[[u16; GROUP]], mut output: &mut [Tile]) {
+            if batch.length > batch.rate {
+                return squeeze_in_lanes(self, batch, groups, output);
+            }
+            for numbers in groups {
+                let tiles;
+                (tiles, output) = output.split_at_mut(batch.tiles_per_group());
+                squeeze_one_block(self, batch, numbers, tiles);
+            }
+        }
+
         /// With 32 registers and three-input logic, a vector lane needs half the instructions of
         /// the scalar code.
         #[inline(always)]
