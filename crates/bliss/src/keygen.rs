@@ -7,10 +7,11 @@ use latkex_simd::keccak::{Function, Reader};
 use latkex_simd::taint::declassified;
 use subtle::{Choice, ConditionallySelectable};
 
+use crate::basis::{Basis, choice, is_negative};
 use crate::params::{Level, Params};
 use crate::public::Public;
 use crate::ring::{N, Ntt, Q, Words, transform};
-use crate::secret::{Basis, Secret, choice, is_negative};
+use crate::secret::Secret;
 
 /// Leaves the stack for the caller to wipe.
 pub(crate) fn generate(params: &'static Params, seed: &[u8; 32]) -> (Secret, Box<Public>) {

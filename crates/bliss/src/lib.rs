@@ -56,6 +56,7 @@
 extern crate alloc;
 
 mod api;
+mod basis;
 mod challenge;
 mod code;
 mod der;

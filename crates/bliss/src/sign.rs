@@ -8,11 +8,12 @@ use latkex_simd::taint::{declassified, declassify};
 use latkex_simd::{LINE, Simd, Vector, dispatch};
 use subtle::ConditionallySelectable;
 
+use crate::basis::{choice, is_negative};
 use crate::challenge::{Challenge, MessageDigest};
 use crate::public::Public;
 use crate::response::Response;
 use crate::ring::{N, Rounding, Words, inner_product, lifted_product, lines, lines_mut, wrap};
-use crate::secret::{Secret, choice, is_negative};
+use crate::secret::Secret;
 
 /// A signature's numbers and its bytes.
 pub(crate) type Signed = (Box<Response>, Box<[u8]>);

@@ -3,27 +3,26 @@
 //! Applications use the key types: [`EphemeralSecret`] for one exchange, [`SecretKey`] for many,
 //! [`PublicKey`] and [`SharedSecret`]. The scheme crates re-export them and show them in use.
 //!
-//! # Building blocks
-//!
-//! Every public module but [`hazmat`] and [`rand_core`] serves latkex's own scheme crates, which
-//! depend on this exact version. They follow the kernels and **may change in any release**. Their
-//! functions take sizes from a scheme's parameters, never from outside, and panic on sizes that do
-//! not fit together.
-//!
 //! ```
-//! use latkex_core::ring::{NttImage, Poly16, Polynomial, RingElement};
+//! use latkex_core::{Backend, EphemeralSecret, Error, Kem, rand_core::CryptoRng};
 //!
-//! // In Z_12289[X]/(X^1024 + 1), the square of X^512 is -1.
-//! type Poly = Poly16<1024, 12289, 7>;
-//! let mut x = Poly::ZERO;
-//! x.words_mut()[512] = 1;
-//! let mut square = <Poly as Polynomial>::Ntt::ZERO;
-//! square.set_ntt(&x);
-//! square.mul_assign(&square.clone());
-//! x.set_inverse_ntt(&square);
-//! x.canonicalize();
-//! assert_eq!(x.words()[0], 12288);
+//! /// One exchange, with any scheme.
+//! fn agree<K: Kem>(rng: &mut impl CryptoRng) -> Result<bool, Error> {
+//!     let (secret, public) = EphemeralSecret::<K>::generate(rng);
+//!     let (ciphertext, sent) = public.encapsulate(rng);
+//!     Ok(secret.decapsulate(&ciphertext)? == sent)
+//! }
+//!
+//! // The fastest backend that the processor has, unless another is forced.
+//! Backend::Portable.force()?;
+//! assert_eq!(Backend::active().name(), "portable");
+//! # Ok::<(), latkex_core::BackendError>(())
 //! ```
+//!
+//! The modules that this documentation hides are the building blocks of latkex's own scheme crates,
+//! which depend on this exact version. They follow the kernels and **may change in any release**.
+//! Their functions take sizes from a scheme's parameters, never from outside, and panic on sizes
+//! that do not fit together.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -31,14 +30,23 @@
 extern crate alloc;
 
 mod error;
-pub mod gaussian;
 mod kem;
+
+#[doc(hidden)]
+pub mod gaussian;
+#[doc(hidden)]
 pub mod matrix;
+#[doc(hidden)]
 pub mod name;
+#[doc(hidden)]
 pub mod pack;
+#[doc(hidden)]
 pub mod parameters;
+#[doc(hidden)]
 pub mod ring;
+#[doc(hidden)]
 pub mod sample;
+#[doc(hidden)]
 pub mod secret;
 
 pub use error::Error;

@@ -94,6 +94,11 @@ impl Packing {
         this
     }
 
+    /// The width of a word.
+    pub const fn bits(&self) -> usize {
+        self.bits
+    }
+
     /// The bytes that `words` words take.
     pub const fn size(&self, words: usize) -> usize {
         words * self.bits / 8

@@ -11,7 +11,7 @@ pub struct BlissAttacks {
     /// The primal attack on the public key's n samples.
     pub key_recovery: Attack,
     /// Finding a vector as short as a signature, in a lattice of dimension 2n and volume (2q)ⁿ. The
-    /// bound on each coefficient and the rounding are ignored.
+    /// bound on each coefficient and the rounding are ignored. Its `samples` is always n.
     pub forgery: Attack,
 }
 

@@ -44,7 +44,8 @@ pub struct Security {
 }
 
 impl Scheme {
-    /// The name of every set and suite. `X25519-` before a KEM's names its hybrid.
+    /// The name of every set and suite. [`named`](Self::named) also takes `X25519-` followed by a
+    /// KEM's name.
     pub fn names() -> impl Iterator<Item = &'static str> {
         catalogue::all().map(|entry| entry.name)
     }
@@ -137,12 +138,11 @@ impl Scheme {
     }
 
     /// For the Frodo family: [what is left](Distribution::security_after_reduction) of an attack's
-    /// costs, given all the noise that one exchange draws.
+    /// costs. It takes the paper's count of samples, n(n̄ + m̄) + n̄m̄, which leaves out E and E'.
     pub fn after_reduction(&self, attack: &Attack) -> Option<Attack> {
         let Construction::Frodo { n_bar, m_bar, .. } = self.part.parameters.construction else {
             return None;
         };
-        // The paper counts the two secrets and E''.
         let samples = (self.part.parameters.n * (n_bar + m_bar) + n_bar * m_bar) as u32;
         let (noise, sigma) = (self.noise()?, self.lwe().sigma());
         let [classical, quantum, plausible] = [attack.classical, attack.quantum, attack.plausible]
@@ -155,6 +155,9 @@ impl Scheme {
     /// one](FrodoExchange::log2_failure) for the Frodo family, and the [loose
     /// one](NewHopeExchange::best_bound) for NewHope with reconciliation. This takes up to a few
     /// tenths of a second.
+    ///
+    /// For a suite, this is one exchange of its weakest part and not the whole handshake, and `None`
+    /// if that part is a signature.
     pub fn log2_failure(&self) -> Option<f64> {
         let parameters = self.part.parameters;
         let (n, q) = (parameters.n as u32, parameters.q);

@@ -2,6 +2,21 @@
 //! (NTT) are different types, and each word size has its own family of them.
 //!
 //! Operations work in place, since moving an element would leave an unwiped copy behind.
+//!
+//! ```
+//! use latkex_core::ring::{NttImage, Poly16, Polynomial, RingElement};
+//!
+//! // In Z_12289[X]/(X^1024 + 1), the square of X^512 is -1.
+//! type Poly = Poly16<1024, 12289, 7>;
+//! let mut x = Poly::ZERO;
+//! x.words_mut()[512] = 1;
+//! let mut square = <Poly as Polynomial>::Ntt::ZERO;
+//! square.set_ntt(&x);
+//! square.mul_assign(&square.clone());
+//! x.set_inverse_ntt(&square);
+//! x.canonicalize();
+//! assert_eq!(x.words()[0], 12288);
+//! ```
 
 mod element16;
 mod montgomery16;
