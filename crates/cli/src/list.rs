@@ -69,8 +69,10 @@ fn security_column(name: &str, standing: Standing) -> String {
         Standing::Research => "research",
         Standing::Broken(_) => "BROKEN",
     };
-    let bits = security(name);
-    format!("{:>3}/{:<3} {remark:8}", bits.classical, bits.quantum)
+    match security(name) {
+        Some(bits) => format!("{:>3}/{:<3} {remark:8}", bits.classical, bits.quantum),
+        None => format!("unknown {remark:8}"),
+    }
 }
 
 pub fn run(json: bool, out: &mut dyn Write) -> Result<()> {
@@ -103,11 +105,12 @@ pub fn run(json: bool, out: &mut dyn Write) -> Result<()> {
 }
 
 fn as_json(kind: &str, row: Row) -> Value {
-    let bits = security(row.name);
+    let bits = security(row.name)
+        .map(|bits| json!({"classical": bits.classical, "quantum": bits.quantum}));
     let shared = json!({
         "name": row.name,
         "kind": kind.to_lowercase(),
-        "security": {"classical": bits.classical, "quantum": bits.quantum},
+        "security": bits,
         "research": row.standing.is_research(),
         "attack": row.standing.attack(),
         "public_key": row.public_key_size,

@@ -154,6 +154,8 @@ enum Command {
         with: SignatureArguments,
     },
     /// Wait for a known peer, and join it to standard input and output by an encrypted channel
+    // clap would put the address last, where `--peer` takes it for one more file.
+    #[command(override_usage = "latkex listen [OPTIONS] <ADDR> --secret <FILE> --peer <FILE>...")]
     Listen {
         #[command(flatten)]
         own: Endpoint,

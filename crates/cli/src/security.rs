@@ -34,18 +34,23 @@ impl Standing {
         if self.is_research() {
             warning(name, "a research set, for study only");
         }
-        let bits = security(name).classical;
-        if bits < 128 {
-            let reason = format!("estimated at {bits} bits of security, below 128");
-            warning(name, &reason);
+        match security(name).map(|bits| bits.classical) {
+            Some(128..) => {}
+            Some(bits) => warning(
+                name,
+                &format!("estimated at {bits} bits of security, below 128"),
+            ),
+            None => warning(
+                name,
+                "of unknown security, as the estimator does not have it",
+            ),
         }
     }
 }
 
-/// The core-SVP estimate of one of the program's schemes.
-pub fn security(name: &str) -> Security {
-    let scheme = Scheme::named(name).expect("the estimator knows all that the program lists");
-    scheme.security()
+/// The core-SVP estimate, unless the scheme is so new that the estimator lacks it.
+pub fn security(name: &str) -> Option<Security> {
+    Some(Scheme::named(name).ok()?.security())
 }
 
 pub fn warning(name: &str, reason: &str) {
