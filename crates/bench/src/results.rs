@@ -230,6 +230,8 @@ impl Results {
                 "{} has a time that is missing or out of range",
                 timing.scheme
             );
+            let fits = timing.sent.max(timing.public_key) < 1 << 28;
+            ensure!(fits, "{} has a size that is out of range", timing.scheme);
         }
         for https in &self.https {
             let curve = https

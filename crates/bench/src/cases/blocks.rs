@@ -132,17 +132,19 @@ fn zzdsd<S: Suite + zzdsd::Parameters>() -> Case {
             time!(watch, "reconcile", zzdsd::key_bits::<S>(k.clone(), &signal));
         })
     };
-    let operations = &[
-        "gaussian",
-        "wide-gaussian",
-        "double",
-        "product",
-        "add",
-        "helper",
-        "reconcile",
-    ];
-    Case::ours(Kind::Block, S::NAME, operations, Box::new(prepare))
+    Case::ours(Kind::Block, S::NAME, &ZZDSD_STEPS, Box::new(prepare))
 }
+
+/// In the order of Bindel's Table 8.
+pub const ZZDSD_STEPS: [&str; 7] = [
+    "gaussian",
+    "wide-gaussian",
+    "double",
+    "product",
+    "add",
+    "helper",
+    "reconcile",
+];
 
 /// The products are with an A that is held whole, or else is generated on the way.
 fn frodo<K: Kem + latkex_core::parameters::Described>() -> Case {

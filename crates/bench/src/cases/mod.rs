@@ -10,6 +10,7 @@ use latkex_core::Backend;
 use rand::{SeedableRng, rngs::StdRng};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use blocks::ZZDSD_STEPS;
 pub use stopwatch::Stopwatch;
 
 /// What sort of thing a case is.

@@ -1,10 +1,15 @@
 //! The signature schemes, as a handshake uses them: with parsed keys and a 32-byte message.
 
+use std::hint::black_box;
+
 use latkex_ake::{MlDsa65, SignatureScheme};
 use latkex_bliss::*;
 use rand::{RngExt, rngs::StdRng};
 
 use super::{Case, Kind, Round};
+
+/// Makes a key that is ready to sign.
+type Keygen = fn(&mut StdRng);
 
 fn generate<S: SignatureScheme>(rng: &mut StdRng) -> (S::SigningKey, Vec<u8>) {
     let mut secret = vec![0; S::SECRET_KEY_SIZE];
@@ -12,12 +17,12 @@ fn generate<S: SignatureScheme>(rng: &mut StdRng) -> (S::SigningKey, Vec<u8>) {
     S::read_secret(&secret).expect("a fresh key")
 }
 
-fn prepare<S: SignatureScheme>(mut rng: StdRng) -> Round {
+fn prepare<S: SignatureScheme>(mut rng: StdRng, keygen: Keygen) -> Round {
     let (signing, public) = generate::<S>(&mut rng);
     let verifying = S::read_public(&public).expect("a fresh key");
     Box::new(move |watch| {
         if watch.counts("keygen") {
-            watch.time("keygen", || generate::<S>(&mut rng));
+            watch.time("keygen", || keygen(&mut rng));
         }
         let mut sign = || {
             let message: [u8; 32] = rng.random();
@@ -37,13 +42,17 @@ fn prepare<S: SignatureScheme>(mut rng: StdRng) -> Round {
     })
 }
 
-fn case<S: SignatureScheme>(name: &str) -> Case {
+fn case<S: SignatureScheme>(name: &str, keygen: Keygen) -> Case {
     let operations = &["keygen", "sign", "verify"];
-    Case::ours(Kind::Signature, name, operations, Box::new(prepare::<S>)).retrying()
+    let prepare = Box::new(move |rng| prepare::<S>(rng, keygen));
+    Case::ours(Kind::Signature, name, operations, prepare).retrying()
 }
 
 fn bliss<S: SignatureScheme + ParameterSet>() -> Case {
-    case::<S>(S::NAME)
+    // `generate` would also time the checks on a key that is read.
+    case::<S>(S::NAME, |rng| {
+        drop(black_box(SigningKey::<S>::generate(rng)))
+    })
 }
 
 pub fn all() -> Vec<Case> {
@@ -56,6 +65,6 @@ pub fn all() -> Vec<Case> {
         bliss::<BlissBII>(),
         bliss::<BlissBIII>(),
         bliss::<BlissBIV>(),
-        case::<MlDsa65>("ML-DSA-65"),
+        case::<MlDsa65>("ML-DSA-65", |rng| drop(black_box(generate::<MlDsa65>(rng)))),
     ]
 }

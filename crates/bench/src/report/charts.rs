@@ -106,35 +106,15 @@ pub fn key_against_security(results: &Results) -> Result<String> {
 
 /// A line for each group with an ECDSA certificate. A hybrid has its KEM's colour.
 fn groups(results: &Results, points: fn(&Https) -> Vec<(f64, f64)>) -> Vec<Series> {
-    let (mut kems, mut series) = (Vec::new(), Vec::new());
-    for https in results
-        .https
-        .iter()
-        .filter(|it| it.certificate == Certificate::Ecdsa)
-    {
-        let hybrid = ["P256-", "P384-"]
-            .iter()
-            .find_map(|curve| https.group.strip_prefix(curve));
-        let kem = hybrid.unwrap_or(&https.group);
-        let colour = kems
-            .iter()
-            .position(|&known| known == kem)
-            .unwrap_or_else(|| {
-                kems.push(kem);
-                kems.len() - 1
-            });
-        let points = points(https)
-            .into_iter()
-            .map(|(x, y)| (x, y, String::new()))
-            .collect();
-        series.push(Series {
-            name: https.group.clone(),
-            colour,
-            hollow: hybrid.is_some(),
-            points,
-        });
+    fn hybrids_kem(group: &str) -> Option<&str> {
+        group.strip_prefix("P256-").or(group.strip_prefix("P384-"))
     }
-    series
+    let with_ecdsa = |https: &&Https| https.certificate == Certificate::Ecdsa;
+    let lines = results.https.iter().filter(with_ecdsa).map(|https| {
+        let group = &https.group[..];
+        (group, hybrids_kem(group).unwrap_or(group), points(https))
+    });
+    Series::by_family(lines, |group| hybrids_kem(group).is_some())
 }
 
 pub fn throughput(results: &Results) -> Result<String> {

@@ -1,5 +1,6 @@
 //! Points and lines on two axes, as SVG.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
@@ -28,6 +29,26 @@ pub struct Series {
     pub hollow: bool,
     /// Each with its label, which may be empty.
     pub points: Vec<(f64, f64, String)>,
+}
+
+impl Series {
+    /// Unlabelled lines, from each one's name, family and points. A family shares a colour.
+    pub fn by_family<'a>(
+        lines: impl Iterator<Item = (&'a str, &'a str, Vec<(f64, f64)>)>,
+        is_hollow: fn(&str) -> bool,
+    ) -> Vec<Self> {
+        let mut colours = HashMap::new();
+        let series = |(name, family, points): (&str, _, Vec<_>)| {
+            let unused = colours.len();
+            Self {
+                name: name.into(),
+                colour: *colours.entry(family).or_insert(unused),
+                hollow: is_hollow(name),
+                points: Vec::from_iter(points.iter().map(|&(x, y)| (x, y, String::new()))),
+            }
+        };
+        lines.map(series).collect()
+    }
 }
 
 /// An axis's title, and its scale.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{NONE, compare, row};
-use crate::cases::Kind;
+use crate::cases::{Kind, ZZDSD_STEPS};
 use crate::report::document::{Cell, Document};
 use crate::results::Results;
 
@@ -187,17 +187,8 @@ fn kems(results: &Results, page: &mut Document) -> Result<()> {
 
 fn handshakes(results: &Results, page: &mut Document) -> Result<()> {
     page.heading("Table 8: ZZDSD's arithmetic");
-    let operations = [
-        "gaussian",
-        "wide-gaussian",
-        "double",
-        "product",
-        "add",
-        "helper",
-        "reconcile",
-    ];
     let block =
-        |(set, printed): (_, [f64; 7])| row(results, Kind::Block, set, &operations, &printed);
+        |(set, printed): (_, [f64; 7])| row(results, Kind::Block, set, &ZZDSD_STEPS, &printed);
     page.table(
         &[
             "set",

@@ -101,25 +101,11 @@ fn chart(
     y: &'static str,
     rows: Vec<(&str, Vec<(f64, f64)>)>,
 ) -> Result<String> {
-    let mut families = Vec::new();
-    let series = rows.into_iter().map(|(name, points)| {
+    let lines = rows.into_iter().map(|(name, points)| {
         let family = name.trim_start_matches("C-").trim_start_matches("Q-");
-        if !families.contains(&family) {
-            families.push(family);
-        }
-        Series {
-            name: name.into(),
-            colour: families
-                .iter()
-                .position(|&known| known == family)
-                .unwrap_or(0),
-            hollow: name.starts_with("Q-"),
-            points: points
-                .into_iter()
-                .map(|(x, y)| (x, y, String::new()))
-                .collect(),
-        }
+        (name, family, points)
     });
+    let series = Series::by_family(lines, |name| name.starts_with("Q-"));
     let (x, y) = (
         Scale::Linear("bits of security, by the paper's model"),
         Scale::Log(y),
@@ -129,7 +115,7 @@ fn chart(
         x,
         y,
         joined: true,
-        series: series.collect(),
+        series,
     }
     .svg()
 }

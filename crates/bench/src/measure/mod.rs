@@ -3,20 +3,19 @@
 //! A processor's speed drifts, so a run makes several short passes over everything. A slow spell
 //! then spoils one pass of many cases, which their medians ignore, and not every pass of a few.
 
+mod https;
+
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use crate::cases::{self, Case, Stopwatch};
-use crate::https::{Certificate, Configs, Load, Outcome, PAGES, Server, drive, key_exchanges};
-use crate::results::{CurvePoint, Figure, Https, Results, Setting, Timing, quantile};
+use crate::https::{Certificate, key_exchanges};
+use crate::results::{Figure, Results, Setting, Timing};
 
 /// How much longer a case is measured if its time varies with its luck.
 const RETRYING_FACTOR: u32 = 5;
-
-/// The paper loads its server to about 70%.
-const LOAD: f64 = 0.7;
 
 /// How long a run measures.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +26,7 @@ pub struct Effort {
     pub cases: (usize, Duration),
     /// The same for each load of the HTTPS experiment.
     pub https: (usize, Duration),
-    /// The clients that saturate the server, or the processors that they run on. A power of two.
+    /// How many clients run at once, which is enough to saturate the machine. A power of two.
     pub clients: usize,
 }
 
@@ -65,7 +64,7 @@ pub fn run(effort: Effort, progress: Progress) -> Result<Results> {
     };
     let timings = time_cases(&cases, effort, step)?;
     cases::fastest_backend().force()?;
-    let https = time_https(effort, step)?;
+    let https = https::time_https(effort, step)?;
 
     let system =
         System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
@@ -154,109 +153,4 @@ fn measure(round: &mut cases::Round, case: &Case, time: Duration) -> (Stopwatch,
         rounds += 1;
     }
     (watch, rounds.max(1))
-}
-
-/// One pass of one HTTPS experiment.
-struct Pass {
-    pages: Vec<Outcome>,
-    idle: Outcome,
-    loaded: Outcome,
-    /// With 1, 2, 4 and so on clients, below the number that `pages` has.
-    curve: Vec<Outcome>,
-}
-
-fn rate(outcome: &Outcome) -> f64 {
-    outcome.times.len() as f64 / outcome.elapsed.as_secs_f64()
-}
-
-fn latency(outcome: &Outcome, share: f64) -> f64 {
-    let times: Vec<_> = outcome
-        .times
-        .iter()
-        .map(|time| time.as_nanos() as f64)
-        .collect();
-    quantile(&times, share)
-}
-
-fn https_pass(configs: &Configs, certificate: Certificate, effort: Effort) -> Result<Pass> {
-    let (time, most) = (effort.https.1, effort.clients);
-    let server = Server::start(configs.clone())?;
-    let run = |page, clients, pace, time| {
-        drive(
-            &server,
-            Load {
-                page,
-                clients,
-                pace,
-                time,
-            },
-        )
-    };
-    let idle = run(1, 1, None, time / 2)?;
-    let pages: Vec<_> = PAGES
-        .iter()
-        .map(|&page| run(page, most, None, time))
-        .collect::<Result<_>>()?;
-    let loaded = run(1, most, Some(LOAD * rate(&pages[0])), time)?;
-    let curve = (0..most.ilog2()).filter(|_| certificate == Certificate::Ecdsa);
-    let curve = curve
-        .map(|power| run(1, 1 << power, None, time / 2))
-        .collect::<Result<_>>()?;
-    Ok(Pass {
-        pages,
-        idle,
-        loaded,
-        curve,
-    })
-}
-
-fn time_https(effort: Effort, step: &mut dyn FnMut(&str)) -> Result<Vec<Https>> {
-    let mut experiments = Vec::new();
-    for exchange in key_exchanges() {
-        for certificate in Certificate::ALL {
-            experiments.push((
-                Configs::new(&exchange, certificate)?,
-                certificate,
-                Vec::new(),
-            ));
-        }
-    }
-    for _ in 0..effort.https.0 {
-        for (configs, certificate, passes) in &mut experiments {
-            let name = format!("https/{}/{}", configs.expected.name, certificate.name());
-            step(&name);
-            passes.push(https_pass(configs, *certificate, effort).context(name)?);
-        }
-    }
-    let summaries = experiments.iter();
-    summaries
-        .map(|(configs, certificate, passes)| summarise(configs, *certificate, passes))
-        .collect()
-}
-
-fn summarise(configs: &Configs, certificate: Certificate, passes: &[Pass]) -> Result<Https> {
-    let figure = |of: &dyn Fn(&Pass) -> f64| Figure::of(&passes.iter().map(of).collect::<Vec<_>>());
-    let server_rate = |outcome: &Outcome| outcome.times.len() as f64 / outcome.busy.as_secs_f64();
-    let point = |clients, of: &dyn Fn(&Pass) -> &Outcome| CurvePoint {
-        clients,
-        rate: figure(&|pass| rate(of(pass))),
-        nanoseconds: figure(&|pass| latency(of(pass), 0.5)),
-    };
-    let points = 0..passes[0].curve.len();
-    let mut curve: Vec<_> = points
-        .map(|at| point(1 << at, &|pass| &pass.curve[at]))
-        .collect();
-    if !curve.is_empty() {
-        curve.push(point(1 << curve.len(), &|pass| &pass.pages[0]));
-    }
-    Ok(Https {
-        group: configs.expected.name.clone(),
-        certificate,
-        handshake_bytes: configs.handshake_bytes()?,
-        rates: std::array::from_fn(|at| figure(&|pass| rate(&pass.pages[at]))),
-        server_rates: std::array::from_fn(|at| figure(&|pass| server_rate(&pass.pages[at]))),
-        idle_nanoseconds: figure(&|pass| latency(&pass.idle, 0.5)),
-        loaded_nanoseconds: figure(&|pass| latency(&pass.loaded, 0.75)),
-        curve,
-    })
 }

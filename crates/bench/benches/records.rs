@@ -1,7 +1,7 @@
 //! The record layer beside the bare `aes-gcm` crate, on one thread. Both seal from one buffer into
 //! another and open into a third. The transport's copy between them is not timed.
 //!
-//! Usage: `cargo bench -p latkex-ake --bench records`
+//! Usage: `cargo bench --bench records`. Under `cargo test` it takes one batch to a sample.
 
 use std::hint::black_box;
 use std::io::Read;
@@ -86,6 +86,14 @@ fn one_direction() -> (Sealer, Opener) {
 }
 
 fn main() {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let mut filters = arguments.iter().filter(|text| !text.starts_with('-'));
+    if filters.any(|filter| !"records".contains(filter)) {
+        return;
+    }
+    let is_timed = arguments.iter().any(|text| text == "--bench");
+    let batches = if is_timed { BATCHES_PER_SAMPLE } else { 1 };
+
     let (cipher, mut direction) = (Aes256Gcm::new(&[1; 32].into()), one_direction());
     let data = latkex_testkit::shake256(&[], BATCH);
     let (mut wire, mut output) = (vec![0; BATCH], vec![0; BATCH]);
@@ -94,7 +102,7 @@ fn main() {
         let mut samples = [[[Duration::ZERO; 2]; 2]; SAMPLES];
         for sample in &mut samples {
             // The two take turns, so that a busy machine slows both alike.
-            for _ in 0..BATCHES_PER_SAMPLE {
+            for _ in 0..batches {
                 let bare = bare(&cipher, size, &data, &mut wire, &mut output);
                 output.fill(0);
                 let layered = layered(&mut direction, size, &data, &mut output);
@@ -108,7 +116,7 @@ fn main() {
             let [bare, layered] = [0, 1].map(|side| {
                 let mut times = samples.map(|sample| sample[step][side]);
                 times.sort();
-                (BATCH * BATCHES_PER_SAMPLE) as f64 / times[SAMPLES / 2].as_secs_f64() / 1e6
+                (BATCH * batches) as f64 / times[SAMPLES / 2].as_secs_f64() / 1e6
             });
             let share = 100.0 * layered / bare;
             println!("{size:12}  {name}  {bare:9.0}  {layered:12.0}  {share:4.0}%");
