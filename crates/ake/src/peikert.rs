@@ -107,6 +107,8 @@ impl<G: SignatureScheme, T: Kem> Confirming for Peikert<G, T> {
     ) -> Result<(Self::Started, Vec<u8>), Error> {
         let (dk, ek) = coins.generate("seed-T")?;
         let body = [&coins.bytes("sid", SID_SIZE), ek.as_bytes()].concat();
+        // It is sent.
+        declassify(&body[..]);
         Ok(((dk, coins.for_later("signing")), body))
     }
 
@@ -206,6 +208,8 @@ impl Exchange {
         let signed = self.prf.digest(role.signature, &[&self.transcript, own]);
         let signature = G::sign(&identity.key().key, &signed, &mut coins.rng(role.signature));
         let tag = self.prf.digest(role.mac, &[&self.k1, own, &signature]);
+        // It is sent.
+        declassify(&tag);
         [own, &tag, &signature[..]].concat()
     }
 

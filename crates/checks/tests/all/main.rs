@@ -12,3 +12,4 @@ mod stack;
 #[cfg(all(target_arch = "x86_64", any(not(debug_assertions), clippy)))]
 mod taint;
 mod tour;
+mod watched;

@@ -1,9 +1,9 @@
 //! No secret steers a branch or an address. All randomness and every stored key is marked secret,
 //! and Valgrind follows it from there. `.ci/constant-time` runs this.
 
-use std::convert::Infallible;
 use std::hint::black_box;
 
+use latkex_ake::channel::records;
 use latkex_ake::research::*;
 use latkex_ake::suites::*;
 use latkex_ake::{
@@ -19,36 +19,29 @@ use latkex_ring_lwe::research::*;
 use latkex_ring_lwe::*;
 use latkex_simd::taint::{classify, declassify, reports};
 use latkex_testkit::{on_each_backend, rng};
-use rand::rand_core::utils::next_word_via_fill;
-use rand::rngs::StdRng;
-use rand::{CryptoRng, TryCryptoRng, TryRng};
+use rand::CryptoRng;
 
 use crate::freed::UNDEFINED;
+use crate::watched::{Watched, Watcher};
 
-struct SecretRng(StdRng);
+type SecretRng = Watched<Classifier>;
 
-impl TryCryptoRng for SecretRng {}
+struct Classifier;
 
-impl TryRng for SecretRng {
-    type Error = Infallible;
-
-    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        next_word_via_fill(self)
+impl Watcher for Classifier {
+    fn see(&mut self, bytes: &mut [u8]) {
+        classify(bytes);
     }
+}
 
-    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        next_word_via_fill(self)
-    }
-
-    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
-        self.0.try_fill_bytes(bytes).map(|()| classify(bytes))
-    }
+fn secret_rng() -> SecretRng {
+    Watched(rng(1), Classifier)
 }
 
 fn assert_silent(name: &str, operations: &dyn Fn(&mut SecretRng)) {
     on_each_backend(|backend| {
         let before = reports();
-        operations(&mut SecretRng(rng(1)));
+        operations(&mut secret_rng());
         assert_eq!(reports(), before, "{name} leaks on {backend}");
     });
 }
@@ -73,7 +66,7 @@ fn sent(message: &[u8], at: Option<usize>) -> Vec<u8> {
 #[ignore = "needs Valgrind"]
 fn a_planted_branch_and_look_up_on_a_shared_secret_are_seen() {
     on_each_backend(|backend| {
-        let (secret, public) = EphemeralSecret::<NewHope512Cpa>::generate(&mut SecretRng(rng(1)));
+        let (secret, public) = EphemeralSecret::<NewHope512Cpa>::generate(&mut secret_rng());
         let shared = secret.decapsulate(&public.encapsulate(&mut rng(2)).0);
         let byte = shared.unwrap().as_bytes()[0];
         let before = reports();
@@ -149,6 +142,7 @@ fn newhope_and_its_transforms() {
 #[ignore = "needs Valgrind"]
 fn the_earlier_ring_exchanges() {
     kem::<Bcns>();
+    kem::<WithFixedA<crate::tour::OurA>>();
     kem::<Bcns91>();
     kem::<Bcns180>();
     kem::<Dxl76>();
@@ -180,7 +174,8 @@ fn bliss() {
 
 fn handshake<S: ConfirmingSuite>() {
     assert_silent(S::NAME, &|rng| {
-        let (alice, bob) = (Identity::<S>::generate(rng), Identity::generate(rng));
+        let bob = Identity::<S>::generate(rng);
+        let alice = Identity::from_bytes(Identity::<S>::generate(rng).as_bytes()).unwrap();
         let mut run = |spoil_second, spoil_third| {
             let (initiator, first) = Initiator::start(&alice, bob.public(), b"", rng)?;
             let (responder, second) =
@@ -216,7 +211,7 @@ fn secret_bytes_freed(operations: fn(&mut dyn CryptoRng)) -> usize {
         operations(rng);
         UNDEFINED.take().unwrap()
     };
-    count(&mut SecretRng(rng(1))).abs_diff(count(&mut rng(1)))
+    count(&mut secret_rng()).abs_diff(count(&mut rng(1)))
 }
 
 #[test]
@@ -235,6 +230,32 @@ fn nothing_computed_from_a_secret_is_freed() {
         G::generate(&seed, &mut secret);
         black_box(G::sign(&G::read_secret(&secret).unwrap().0, b"text", rng));
     }
+    fn prepared<K: CcaKem>(rng: &mut dyn CryptoRng) {
+        let generated = SecretKey::<K>::generate(rng);
+        let secret = SecretKey::<K>::from_bytes(generated.as_bytes());
+        let secret = secret.unwrap().into_prepared();
+        let (ciphertext, _) = secret.public_key().encapsulate(rng);
+        black_box(secret.decapsulate(&sent(&ciphertext, Some(0))).unwrap());
+    }
+    fn agree<S: ConfirmingSuite>(rng: &mut dyn CryptoRng) {
+        let [alice, bob] = &[(); 2].map(|()| Identity::<S>::generate(rng));
+        let (initiator, first) = Initiator::start(alice, bob.public(), b"", rng).unwrap();
+        let first = published(first);
+        let (responder, second) =
+            Responder::respond(bob, alice.public(), b"", &first, rng).unwrap();
+        let (session, third) = initiator.finish(&published(second)).unwrap();
+        black_box(responder.finish(&published(third)).unwrap());
+        black_box(records::split(session));
+    }
+    fn send(rng: &mut dyn CryptoRng) {
+        let [alice, bob] = &[(); 2].map(|()| Identity::<OnePassZzdsd81>::generate(rng));
+        let message = published(one_pass::send(alice, bob.public(), b"", rng).unwrap().1);
+        black_box(one_pass::receive(bob, alice.public(), b"", &message, rng).unwrap());
+    }
+    fn published(message: Vec<u8>) -> Vec<u8> {
+        declassify(&message[..]);
+        message
+    }
     let planted = |rng: &mut dyn CryptoRng| drop(black_box(Box::new(!rng.next_u64())));
     assert_eq!(secret_bytes_freed(planted), 8);
 
@@ -250,6 +271,13 @@ fn nothing_computed_from_a_secret_is_freed() {
         exchange::<Singh256>,
         sign::<BlissBI>,
         sign::<MlDsa65>,
+        prepared::<FrodoKem640Shake>,
+        prepared::<NewHope512Cca>,
+        agree::<FsxyX25519NewHope1024>,
+        agree::<PeikertX25519NewHope1024MlDsa65>,
+        agree::<Peikert192>,
+        agree::<TwoPassZzdsd100>,
+        send,
     ];
-    assert_eq!(operations.map(secret_bytes_freed), [0; 11]);
+    assert_eq!(operations.map(secret_bytes_freed), [0; 18]);
 }

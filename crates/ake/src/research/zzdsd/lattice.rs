@@ -10,6 +10,7 @@ use latkex_core::ring::{
 use latkex_core::secret::{SecretBuffer, wipe_stack_after};
 use latkex_simd::dispatch;
 use latkex_simd::keccak::Reader;
+use latkex_simd::taint::declassify;
 
 use super::sets::{Parameters, Table};
 use crate::KeyError;
@@ -161,6 +162,8 @@ pub fn signal<P: Parameters>(k: &mut P::Ring) -> Vec<u8> {
         .iter()
         .map(|&k| parity.signal(k.into(), 0) as i16)
         .collect();
+    // The signal is sent.
+    declassify(&bits[..]);
     BITS.pack(&bits, &mut packed);
     packed
 }

@@ -1,6 +1,7 @@
 use latkex_checks::types::*;
 use latkex_core::hazmat;
 use latkex_simd::keccak::Function;
+use rand::RngExt;
 
 use super::keys::store;
 use super::{Route, Tour};
@@ -88,7 +89,19 @@ pub fn reusable<K: CcaKem>(tour: &mut Tour) {
     tour.secret(rejection.as_bytes());
 }
 
-pub const OTHER_INTERFACES: [(&str, Route); 5] = [
+pub struct OurA;
+
+impl FixedA for OurA {
+    type Set = Singh256;
+    const NAME: &str = "Singh-256 on a fixed a";
+
+    fn write(coefficients: &mut [u32]) {
+        latkex_testkit::rng(7).fill(coefficients);
+    }
+}
+
+pub const OTHER_INTERFACES: [(&str, Route); 6] = [
+    (OurA::NAME, one_use::<WithFixedA<OurA>>),
     ("NewHope's cached a", |tour| {
         let cached = latkex_ring_lwe::CachedA::<NewHope1024Cpa>::generate(&mut tour.rng);
         tour.show(&cached);

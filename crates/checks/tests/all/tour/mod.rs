@@ -6,16 +6,14 @@ mod kems;
 mod keys;
 mod signatures;
 
-use std::convert::Infallible;
 use std::fmt::{Debug, Display};
 use std::sync::Once;
 
 use latkex_checks::{bliss_sets, confirming_suites, one_pass_suites, one_use_kems, reusable_kems};
-use rand::rand_core::utils::next_word_via_fill;
-use rand::rngs::StdRng;
-use rand::{TryCryptoRng, TryRng};
 
+use crate::watched::Watched;
 use handshakes::{confirming, one_pass};
+pub use kems::OurA;
 use kems::{one_use, reusable};
 use signatures::bliss;
 
@@ -33,7 +31,7 @@ pub fn of_schemes() -> Vec<(&'static str, Route)> {
     lists.concat()
 }
 
-const ONE_OF_EACH: [&str; 17] = [
+const ONE_OF_EACH: [&str; 18] = [
     "NewHope-2015",
     "X25519-NewHope1024-CCA",
     "JarJar-FO",
@@ -47,6 +45,7 @@ const ONE_OF_EACH: [&str; 17] = [
     "LPR-100",
     "Singh-256",
     "BLISS-B-I",
+    "FSXY-X25519-FrodoKEM-976-AES",
     "Peikert-192",
     "2-ZZDSD-100",
     "1-ZZDSD-81",
@@ -82,32 +81,9 @@ pub fn all() -> Vec<(&'static str, Route)> {
     [&seeded()[..], channel::UNSEEDED].concat()
 }
 
-/// A generator that keeps what it gave.
-pub struct Recorder(StdRng, pub Vec<Vec<u8>>);
-
-impl TryCryptoRng for Recorder {}
-
-impl TryRng for Recorder {
-    type Error = Infallible;
-
-    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        next_word_via_fill(self)
-    }
-
-    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        next_word_via_fill(self)
-    }
-
-    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
-        self.0.try_fill_bytes(bytes)?;
-        self.1.push(bytes.to_vec());
-        Ok(())
-    }
-}
-
 pub struct Tour {
-    /// Boxed, so that a tour takes little of a small stack.
-    pub rng: Box<Recorder>,
+    /// It keeps what it gave. Boxed, so that a tour takes little of a small stack.
+    pub rng: Box<Watched<Vec<Vec<u8>>>>,
     pub secrets: Vec<Vec<u8>>,
     /// What anyone may know, even where it is part of a secret key or of the generator's output.
     pub public: Vec<Vec<u8>>,
@@ -124,7 +100,7 @@ pub struct Tour {
 impl Tour {
     pub fn new(seed: u64) -> Self {
         Self {
-            rng: Box::new(Recorder(latkex_testkit::rng(seed), Vec::new())),
+            rng: Box::new(Watched(latkex_testkit::rng(seed), Vec::new())),
             secrets: Vec::new(),
             public: Vec::new(),
             printed: Vec::new(),
