@@ -1,11 +1,14 @@
-//! Every suite in every state, and the same over a byte stream. No side may end with a session unless
+//! Every suite in every state, and the same over both byte streams. No side may end with a session unless
 //! all that it received is what its peer sent.
 
 use std::cell::RefCell;
 use std::io::{self, Read};
 use std::time::Duration;
 
-use latkex_ake::channel::blocking::{self, Transport};
+use latkex_ake::channel::{
+    self,
+    blocking::{self, Transport},
+};
 use latkex_ake::research::one_pass::{self, OnePassSuite};
 use latkex_ake::{ConfirmingSuite, Identity, Initiator, Responder, Suite};
 use latkex_checks::{confirming_suites, one_pass_suites};
@@ -103,12 +106,31 @@ fn stream<S: ConfirmingSuite>(
         [framed(&answer.unwrap().1), framed(&[0; 32])].concat()
     };
     let piece = u64::from(!input.take::<u16>()) + 1;
-    let transport = Recording(io::Cursor::new(input.edit(&recorded)).into(), piece);
-    let error = match as_server {
-        true => blocking::accept(transport, bob, alice.public()).unwrap_err(),
-        false => blocking::connect(transport, alice, bob.public()).unwrap_err(),
+    let (in_task, edited) = (input.take(), input.edit(&recorded));
+    let error = if in_task {
+        let transport = tokio::io::join(&edited[..], tokio::io::sink());
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_time()
+            .build();
+        runtime.unwrap().block_on(async {
+            match as_server {
+                true => channel::tokio::accept(transport, bob, alice.public())
+                    .await
+                    .err(),
+                false => channel::tokio::connect(transport, alice, bob.public())
+                    .await
+                    .err(),
+            }
+        })
+    } else {
+        let transport = Recording(io::Cursor::new(edited).into(), piece);
+        match as_server {
+            true => blocking::accept(transport, bob, alice.public()).err(),
+            false => blocking::connect(transport, alice, bob.public()).err(),
+        }
     };
-    assert!(latkex_ake::channel::Error::of(&error).is_some());
+    let error = error.expect("a recording opened a stream");
+    assert!(channel::Error::of(&error).is_some());
     assert!(!error.to_string().contains(char::is_control));
 }
 

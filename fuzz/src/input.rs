@@ -47,7 +47,9 @@ impl<'a> Input<'a> {
     /// `valid` after any number of edits.
     pub fn edit(&mut self, valid: &[u8]) -> Vec<u8> {
         let mut bytes = valid.to_vec();
-        while let kind @ 1.. = self.take::<u8>() % 12 {
+        // Most runs keep the length, or few would get past the parser's first check.
+        let kinds = if self.below(4) == 3 { 12 } else { 8 };
+        while let kind @ 1.. = self.take::<u8>() % kinds {
             // Headers and trailers are where the structure is.
             let (length, near) = (bytes.len(), bytes.len().min(128));
             let start = match self.below(3) {
@@ -63,11 +65,11 @@ impl<'a> Input<'a> {
                     .zip(self.bytes())
                     .for_each(|(a, b)| *a = *b),
                 6 => bytes[span].fill(self.take()),
-                7 => drop(bytes.splice(start..start, self.bytes().iter().copied())),
-                8 => drop(bytes.drain(span)),
-                9 => bytes.truncate(start),
-                10 if length < 4 * valid.len() => bytes.extend_from_within(span),
-                11 => bytes.copy_within(span.clone(), self.below(length - span.len() + 1)),
+                7 => bytes.copy_within(span.clone(), self.below(length - span.len() + 1)),
+                8 => drop(bytes.splice(start..start, self.bytes().iter().copied())),
+                9 => drop(bytes.drain(span)),
+                10 => bytes.truncate(start),
+                11 if length < 4 * valid.len() => bytes.extend_from_within(span),
                 _ => {}
             }
         }
