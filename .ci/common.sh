@@ -50,6 +50,14 @@ kernels=(--package=latkex-{simd,core,ring-lwe,lwe-frodo,bliss})
 # shellcheck disable=SC2034
 slow_tests=(--skip={exact_law,samplers::,every_value,interoperates,heap,a_changed_bit})
 
+# Usage: demos BACKEND COMMAND... Runs a handshake of each kind in the program, which must pick that backend.
+demos() {
+    local suite
+    for suite in FSXY-X25519-FrodoKEM-976-AES Peikert-{X25519-NewHope1024-ML-DSA-65,192} 2-ZZDSD-100; do
+        "${@:2}" demo --suite "$suite" | grep -x "backend *$1"
+    done
+}
+
 # Runs Cargo with these arguments, and prints the paths of the test programs that it built.
 test_programs() {
     cargo "$@" --locked --message-format json-render-diagnostics | jq -r 'select(.profile.test) | .executable'
