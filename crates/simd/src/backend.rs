@@ -11,7 +11,7 @@ pub enum Backend {
     Portable,
     /// x86-64 with AVX2, BMI1 and BMI2.
     Avx2,
-    /// x86-64 with AVX-512 F, BW and VL: Skylake-SP, Zen 4 and later.
+    /// x86-64 with AVX-512 F, BW, DQ and VL: Skylake-SP, Zen 4 and later.
     Avx512,
     /// AArch64.
     Neon,
@@ -90,7 +90,7 @@ impl Backend {
         match self {
             Self::Portable => "any processor",
             Self::Avx2 => "an x86-64 processor with AVX2, BMI1 and BMI2",
-            Self::Avx512 => "an x86-64 processor with AVX-512 F, BW and VL",
+            Self::Avx512 => "an x86-64 processor with AVX-512 F, BW, DQ and VL",
             Self::Neon => "an AArch64 processor",
         }
     }

@@ -10,7 +10,7 @@ use crate::vector::{FusedPairs, Sealed, Simd, Vector, operators};
 
 token! {
     /// The AVX-512 backend's token.
-    Avx512 in detect_avx512: "avx512f", "avx512bw", "avx512vl", "avx2", "bmi1", "bmi2", "popcnt"
+    Avx512 in detect_avx512: "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx2", "bmi1", "bmi2", "popcnt"
 }
 
 cpufeatures::new!(detect_vnni, "avx512vnni");
