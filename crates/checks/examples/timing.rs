@@ -92,7 +92,7 @@ impl Bench {
         self.check(
             &format!("{name}: encapsulation, fixed or random coins"),
             |random| fixed_or_random(&coins, random, &(0..0)),
-            |coins| hazmat::encapsulate(&public, coins),
+            |coins| hazmat::encapsulate(&public, coins).unwrap(),
         );
 
         // The public key inside a secret one stays, as expanding it takes a time of its own.
@@ -102,12 +102,17 @@ impl Bench {
         self.check(
             &format!("{name}: decapsulation, right or random key"),
             |random| hazmat::import_secret::<K>(&fixed_or_random(key, random, &inside)).unwrap(),
-            |secret| hazmat::decapsulate(secret, &ciphertext),
+            |secret| hazmat::decapsulate(secret, &ciphertext).unwrap(),
         );
+
+        // A coefficient that is pushed out of range is refused early, which tells no secret.
+        let places: Vec<_> = (0..16)
+            .filter(|&at| hazmat::decapsulate(&secret, &alter(&ciphertext, &[at], true)).is_ok())
+            .collect();
         self.check(
             &format!("{name}: decapsulation, valid or altered"),
-            |altered| alter(&ciphertext, altered),
-            |ciphertext| hazmat::decapsulate(&secret, ciphertext),
+            |altered| alter(&ciphertext, &places, altered),
+            |ciphertext| hazmat::decapsulate(&secret, ciphertext).unwrap(),
         );
     }
 
@@ -132,13 +137,13 @@ impl Bench {
         let (valid, _) = secret.public_key().encapsulate(&mut rand::rng());
         let t = self.measure(
             "control: NewHope512-CCA with a comparison that stops early",
-            |altered| alter(&valid, altered),
+            |altered| alter(&valid, &[0], altered),
             |ciphertext| {
                 let same = ciphertext
                     .iter()
                     .zip(&valid)
                     .all(|(a, b)| black_box(a == b));
-                (secret.decapsulate(ciphertext), same)
+                (secret.decapsulate(ciphertext).unwrap(), same)
             },
         );
         self.passed &= t >= THRESHOLD;
@@ -162,9 +167,9 @@ fn fixed_or_random(fixed: &[u8], random: bool, kept: &std::ops::Range<usize>) ->
     bytes
 }
 
-fn alter(ciphertext: &[u8], altered: bool) -> Vec<u8> {
+fn alter(ciphertext: &[u8], places: &[usize], altered: bool) -> Vec<u8> {
     let mut copy = ciphertext.to_vec();
-    copy[rand::rng().random_range(..16usize)] ^= u8::from(altered);
+    copy[places[rand::rng().random_range(..places.len())]] ^= u8::from(altered);
     copy
 }
 
