@@ -64,16 +64,25 @@ fn digest(round: Round, rounds: usize) -> String {
     hex::encode(outputs.finalize_xof().read_boxed(32))
 }
 
-fn check(rounds: usize) {
-    let pinned = include_str!("../../accumulated.txt").lines();
-    let pinned: HashMap<_, _> = pinned.filter_map(|line| line.rsplit_once(' ')).collect();
+fn schemes() -> Vec<(&'static str, Round)> {
     let lists: [&[_]; 4] = [
         &one_use_kems!(kem as Round),
         &reusable_kems!(kem as Round),
         &bliss_sets!(bliss as Round),
         &[("ML-DSA-65", ml_dsa as Round)],
     ];
-    let (queue, wrong) = (Mutex::new(lists.concat()), Mutex::new(String::new()));
+    lists.concat()
+}
+
+/// The digests, by "NAME ROUNDS".
+fn pinned() -> HashMap<&'static str, &'static str> {
+    let lines = include_str!("../../accumulated.txt").lines();
+    lines.filter_map(|line| line.rsplit_once(' ')).collect()
+}
+
+fn check(rounds: usize) {
+    let pinned = pinned();
+    let (queue, wrong) = (Mutex::new(schemes()), Mutex::new(String::new()));
     let next = || queue.lock().unwrap().pop();
     let work = || {
         while let Some((name, round)) = next() {
@@ -92,6 +101,19 @@ fn check(rounds: usize) {
 #[test]
 fn a_hundred_rounds() {
     check(100);
+}
+
+/// The long run is not in CI, which would otherwise miss a new scheme's digest.
+#[test]
+fn every_scheme_has_a_long_digest() {
+    let pinned = pinned();
+    for (name, _) in schemes() {
+        let key = format!("{name} 10000");
+        assert!(
+            pinned.contains_key(&key[..]),
+            "{key} is not pinned: `ten_thousand_rounds` prints the line to add"
+        );
+    }
 }
 
 #[test]
