@@ -142,7 +142,7 @@ fn newhope_and_its_transforms() {
 #[ignore = "needs Valgrind"]
 fn the_earlier_ring_exchanges() {
     kem::<Bcns>();
-    kem::<WithFixedA<crate::tour::OurA>>();
+    kem::<WithFixedA<crate::tour::kems::OurA>>();
     kem::<Bcns91>();
     kem::<Bcns180>();
     kem::<Dxl76>();

@@ -2,7 +2,7 @@
 
 mod channel;
 mod handshakes;
-mod kems;
+pub mod kems;
 mod keys;
 mod signatures;
 
@@ -13,7 +13,6 @@ use latkex_checks::{bliss_sets, confirming_suites, one_pass_suites, one_use_kems
 
 use crate::watched::Watched;
 use handshakes::{confirming, one_pass};
-pub use kems::OurA;
 use kems::{one_use, reusable};
 use signatures::bliss;
 
