@@ -1,7 +1,7 @@
 //! One kernel at a time, on small inputs of any shape: each backend gives the portable one's words.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use latkex_core::matrix::{AesMatrix, Matrix, Panel, StoredMatrix};
+use latkex_core::matrix::{AesMatrix, ColumnMatrix, Matrix, Panel, StoredMatrix};
 use latkex_core::pack::Packing;
 use latkex_core::ring::{NttImage, Poly16, Poly32, Poly64, Polynomial, RingElement};
 use latkex_core::sample::{self, kernels};
@@ -149,9 +149,15 @@ fn products(matrix: &dyn Matrix, input: &mut Input) -> Vec<u8> {
 
 fn matrix(input: &mut Input) -> Vec<u8> {
     let panel = Panel::from_rows(&filled(8 * (1 + input.below(160)), input));
-    match input.take() {
-        true => products(&StoredMatrix::new(&panel), input),
-        false => products(&panel, input),
+    match input.below(3) {
+        0 => products(&panel, input),
+        1 => products(&StoredMatrix::new(&panel), input),
+        _ => {
+            let mut product = vec![0; 8 * panel.columns()];
+            let left = Panel::from_rows(&filled(8 * 8, input));
+            ColumnMatrix::new(&panel).left_mul(&left, &mut product);
+            bytes_of(&product)
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The matrix products against the triple loop, on every backend.
 
-use latkex_core::matrix::{AesMatrix, Matrix, Panel, StoredMatrix};
+use latkex_core::matrix::{AesMatrix, ColumnMatrix, Matrix, Panel, StoredMatrix};
 use latkex_simd::Tile;
 use latkex_testkit::{assert_on_each_backend, cases, words};
 use proptest::prelude::*;
@@ -95,10 +95,12 @@ proptest! {
         let left_a = product(left, a, rows);
         let expected = (product(a, right, columns), product(&left_a, right, columns), left_a);
         let stored = StoredMatrix::new(&streamed);
-        if columns.is_multiple_of(8) {
-            let twice = StoredMatrix::transpose_of(&StoredMatrix::transpose_of(&streamed));
-            assert_eq!(mul_transposed(&twice, &Panel::from_columns(right)), expected.0);
-        }
+        let by_columns = ColumnMatrix::new(&streamed);
+        assert_on_each_backend(expected.2.clone(), || {
+            let mut product = vec![0; 8 * columns];
+            by_columns.left_mul(&Panel::from_rows(left), &mut product);
+            rows_of(&Panel::from_columns(&product))
+        });
         for matrix in [&streamed as &dyn Matrix, &stored, &Outside(&streamed), &Outside(&stored)] {
             assert_on_each_backend(expected.clone(), || {
                 let left_a = matrix.left_mul(&Panel::from_rows(left));

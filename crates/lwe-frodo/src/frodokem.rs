@@ -11,7 +11,7 @@
 use alloc::boxed::Box;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use latkex_core::matrix::{Matrix, Panel, StoredMatrix};
+use latkex_core::matrix::{ColumnMatrix, Matrix, Panel};
 use latkex_core::secret::{SecretBuffer, equal, reject_unless};
 use latkex_core::subtle::Choice;
 use latkex_simd::keccak::{Hasher, Lanes, join};
@@ -30,8 +30,7 @@ type Short = [u8; MAX_SECRET_SIZE];
 /// A public key's matrix A and its hash.
 #[derive(Debug)]
 pub struct Prepared {
-    /// Transposed, S'·A is dot products, whose sums stay in registers.
-    a_transposed: StoredMatrix,
+    a: ColumnMatrix,
     pkh: Short,
 }
 
@@ -84,7 +83,7 @@ impl Params {
 
     pub fn prepare(&self, pk: &[u8]) -> Prepared {
         Prepared {
-            a_transposed: StoredMatrix::transpose_of(&*self.matrix_a(pk)),
+            a: ColumnMatrix::new(&*self.matrix_a(pk)),
             pkh: Lanes::run(async |lanes| self.hash_public_key(lanes, pk).await),
         }
     }
@@ -206,7 +205,7 @@ impl Params {
         let (noiseless_b_prime, noiseless_c) = space.split_at_mut(level.panel_entries());
         let s_prime_a = match prepared {
             Some(key) => {
-                key.a_transposed.mul_transposed(&s_prime, noiseless_b_prime);
+                key.a.left_mul(&s_prime, noiseless_b_prime);
                 Panel::from_columns(noiseless_b_prime)
             }
             None => self.matrix_a(pk).left_mul(&s_prime),

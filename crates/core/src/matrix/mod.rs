@@ -20,6 +20,7 @@
 //! ```
 
 mod aes;
+mod columns;
 mod panel;
 mod products;
 
@@ -30,6 +31,8 @@ use latkex_simd::{LINE, Tile};
 use crate::secret::SecretBuffer;
 
 pub use aes::AesMatrix;
+#[doc(hidden)]
+pub use columns::ColumnMatrix;
 pub use panel::Panel;
 
 /// The rows in a strip or a panel.
@@ -122,27 +125,6 @@ impl StoredMatrix {
         let (rows, columns) = (source.rows(), source.columns());
         let mut tiles = Vec::with_capacity(rows / STRIP_ROWS * columns.div_ceil(LINE));
         source.for_each_strip(&mut |strip| tiles.extend_from_slice(strip));
-        Self {
-            rows,
-            columns,
-            tiles,
-        }
-    }
-
-    /// The transpose of `source`, whose number of columns is a multiple of eight.
-    pub fn transpose_of(source: &dyn Matrix) -> Self {
-        let (rows, columns) = (source.columns(), source.rows());
-        let width = columns.div_ceil(LINE);
-        let mut tiles = alloc::vec![Tile::default(); rows / STRIP_ROWS * width];
-        let mut first = 0;
-        source.for_each_strip(&mut |strip| {
-            for row in 0..rows {
-                let line = &mut tiles[row / STRIP_ROWS * width + first / LINE].0[row % STRIP_ROWS];
-                let words = strip[row / LINE].0.each_ref().map(|line| line[row % LINE]);
-                line[first % LINE..][..STRIP_ROWS].copy_from_slice(&words);
-            }
-            first += STRIP_ROWS;
-        });
         Self {
             rows,
             columns,
