@@ -1,24 +1,23 @@
 //! A channel joined to a plain TCP connection.
 
-use std::cell::Cell;
 use std::future::poll_fn;
-use std::io;
-use std::pin::{Pin, pin};
+use std::io::{self, IoSlice, IoSliceMut, Write};
+use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use latkex_ake::channel::Error;
 use latkex_core::secret::SecretBuffer;
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, Interest, ReadBuf};
+use tokio::io::{AsyncWrite, AsyncWriteExt, Interest, ReadBuf};
 use tokio::net::TcpStream;
+use tokio::net::tcp::{ReadHalf, WriteHalf};
 use tokio::time::timeout;
 
 use crate::Stream;
 use crate::socket::{drain, is_sending, reset_on_drop, tune};
 use crate::stream::{Half, Line};
 
-const BUFFER_SIZE: usize = 64 << 10;
 /// How long data that arrived before a failure may take to go on, before the reset discards it.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
@@ -28,7 +27,7 @@ impl Stream {
     /// Either side's half-close is passed on. Any other end resets the other side, and so does
     /// dropping this future or the end of the process. So nobody takes a cut for a clean end.
     #[doc(hidden)]
-    pub async fn join(mut self, mut plain: TcpStream) -> io::Result<()> {
+    pub async fn join(self, mut plain: TcpStream) -> io::Result<()> {
         tune(&plain);
         let line = self.line.clone();
         let resets = |plain: &TcpStream, reset| {
@@ -37,7 +36,7 @@ impl Stream {
         };
         resets(&plain, true);
         let tunnel = async {
-            let outcome = copy_both(&mut self, &line, &mut plain).await;
+            let outcome = copy_both(&line, &mut plain).await;
             if outcome.is_ok() {
                 resets(&plain, false);
             } else {
@@ -66,9 +65,8 @@ impl Stream {
     }
 }
 
-async fn copy_both(channel: &mut Stream, line: &Line, plain: &mut TcpStream) -> io::Result<()> {
-    let (mut from_channel, mut to_channel) = tokio::io::split(channel);
-    let (mut from_plain, mut to_plain) = plain.split();
+async fn copy_both(line: &Line, plain: &mut TcpStream) -> io::Result<()> {
+    let (from_plain, mut to_plain) = plain.split();
     // A direction that has ended still watches its source, as nothing else would see that fail
     // while the other direction is quiet. Whichever ends last ends the tunnel.
     let one_has_ended = AtomicBool::new(false);
@@ -76,7 +74,7 @@ async fn copy_both(channel: &mut Stream, line: &Line, plain: &mut TcpStream) -> 
     let plain_has_failed = AtomicBool::new(false);
     let inward = async {
         let copied = async {
-            copy(&mut from_channel, &mut to_plain).await?;
+            copy_inward(line, &mut to_plain).await?;
             to_plain.shutdown().await.map_err(Failure::Sink)
         };
         (copied.await).inspect_err(|_| plain_has_failed.store(true, Relaxed))?;
@@ -88,12 +86,12 @@ async fn copy_both(channel: &mut Stream, line: &Line, plain: &mut TcpStream) -> 
         Ok(())
     };
     let outward = async {
-        copy(&mut from_plain, &mut to_channel).await?;
+        copy_outward(&from_plain, line).await?;
         let reset = || Failure::Source(io::ErrorKind::ConnectionReset.into());
         if plain_has_failed.load(Relaxed) {
             return Err(reset());
         }
-        to_channel.shutdown().await.map_err(Failure::Sink)?;
+        (line.run(Half::Writing, AsyncWrite::poll_shutdown).await).map_err(Failure::Sink)?;
         if one_has_ended.swap(true, Relaxed) {
             return Ok(());
         }
@@ -135,41 +133,54 @@ fn poll_departure(line: &Line, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
     })
 }
 
-async fn copy(
-    source: &mut (impl AsyncRead + Unpin),
-    sink: &mut (impl AsyncWrite + Unpin),
-) -> Result<(), Failure> {
-    while let Some(left) = poll_fn(|cx| poll_pass_on(source, sink, cx)).await? {
-        sink.write_all(&left).await.map_err(Failure::Sink)?;
-        sink.flush().await.map_err(Failure::Sink)?;
+/// Neither direction has a buffer of its own: data passes between the plain socket and its records.
+async fn copy_outward(plain: &ReadHalf<'_>, line: &Line) -> Result<(), Failure> {
+    loop {
+        plain.readable().await.map_err(Failure::Source)?;
+        let mut read = Ok(0);
+        let mut fill = |places: &mut [IoSliceMut<'_>]| {
+            read = plain.try_read_vectored(places);
+            *read.as_ref().unwrap_or(&0)
+        };
+        let writing = line.run(Half::Writing, |mut channel, cx| {
+            channel.poll_write_in_place(cx, &mut fill)
+        });
+        writing.await.map_err(Failure::Sink)?;
+        match read {
+            Ok(0) => return Ok(()),
+            Err(error) if !would_block(&error) => return Err(Failure::Source(error)),
+            _ => (line.run(Half::Writing, AsyncWrite::poll_flush).await).map_err(Failure::Sink)?,
+        }
     }
-    Ok(())
 }
 
-/// Reads once, and writes what the sink takes at once. Gives the rest, or `None` at the end. The
-/// buffer is the thread's, so that an idle tunnel has none.
-fn poll_pass_on(
-    source: &mut (impl AsyncRead + Unpin),
-    sink: &mut (impl AsyncWrite + Unpin),
-    cx: &mut Context<'_>,
-) -> Poll<Result<Option<SecretBuffer>, Failure>> {
-    thread_local!(static BUFFER: Cell<Option<SecretBuffer>> = const { Cell::new(None) });
-    let mut buffer = BUFFER
-        .take()
-        .unwrap_or_else(|| SecretBuffer::zeroed(BUFFER_SIZE));
-    let mut data = ReadBuf::new(&mut buffer);
-    let outcome = (|| {
-        ready!(Pin::new(&mut *source).poll_read(cx, &mut data)).map_err(Failure::Source)?;
-        if data.filled().is_empty() {
-            return Poll::Ready(Ok(None));
-        }
-        let taken = match Pin::new(sink).poll_write(cx, data.filled()) {
-            Poll::Ready(outcome) => outcome.map_err(Failure::Sink)?,
-            Poll::Pending => 0,
+async fn copy_inward(line: &Line, plain: &mut WriteHalf<'_>) -> Result<(), Failure> {
+    loop {
+        let mut left = None;
+        let reading = line.run(Half::Reading, |mut channel, cx| {
+            channel.poll_read_in_place(cx, |data| left = Some(write_at_once(plain, data)))
+        });
+        reading.await.map_err(Failure::Source)?;
+        let Some(left) = left.transpose().map_err(Failure::Sink)? else {
+            return Ok(());
         };
-        Poll::Ready(Ok(Some(SecretBuffer::copy_of(&data.filled()[taken..]))))
-    })();
-    zeroize::zeroize_bytes(data.filled_mut());
-    BUFFER.set(Some(buffer));
-    outcome
+        plain.write_all(&left).await.map_err(Failure::Sink)?;
+    }
+}
+
+/// Writes what the socket has room for, and gives the rest.
+fn write_at_once(plain: &WriteHalf<'_>, data: &[IoSlice<'_>]) -> io::Result<SecretBuffer> {
+    let taken = match plain.try_write_vectored(data) {
+        Err(error) if would_block(&error) => 0,
+        outcome => outcome?,
+    };
+    let mut rest = &mut data.to_vec()[..];
+    IoSlice::advance_slices(&mut rest, taken);
+    let mut left = SecretBuffer::zeroed(rest.iter().map(|part| part.len()).sum());
+    (&mut left[..]).write_vectored(rest).map(drop)?;
+    Ok(left)
+}
+
+fn would_block(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::WouldBlock
 }

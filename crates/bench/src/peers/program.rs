@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::thread;
@@ -69,12 +69,24 @@ pub fn compare(program: &Path, turns: usize) -> Result<Vec<Row>> {
         &format!("forward {LOOPBACK} --to {address}"),
         as_client,
     ))?;
-    let tunnel = || {
+    let through = |entrance: &str| {
         let send = || {
-            let socket = TcpStream::connect(&entrance)?;
+            let socket = TcpStream::connect(entrance)?;
             produce(&socket).and_then(|()| socket.shutdown(Shutdown::Write))
         };
         transfer(send, || consume(sink.accept()?.0))
+    };
+
+    let tunnel = || through(&entrance);
+    let relays = || {
+        let (first, second) = (TcpListener::bind(LOOPBACK)?, TcpListener::bind(LOOPBACK)?);
+        let entrance = first.local_addr()?.to_string();
+        let hops = [(second.local_addr()?, first), (sink.local_addr()?, second)];
+        // A relay that fails loses data, which the transfer reports.
+        for (next, listener) in hops {
+            thread::spawn(move || relay(&listener, next));
+        }
+        through(&entrance)
     };
 
     let row = |what, ours: &dyn Fn() -> Result<f64>| {
@@ -86,7 +98,20 @@ pub fn compare(program: &Path, turns: usize) -> Result<Vec<Row>> {
     Ok(vec![
         row("listen and connect: 1 MiB from a file", &pipe)?,
         row("forward and serve: 1 MiB between sockets", &tunnel)?,
+        row("two relays with no cipher: the same", &relays)?,
     ])
+}
+
+/// Passes one connection on as it is: what a tunnel costs before it encrypts anything.
+fn relay(listener: &TcpListener, next: SocketAddr) -> io::Result<()> {
+    let (mut source, mut sink) = (listener.accept()?.0, TcpStream::connect(next)?);
+    // `io::copy` would splice, which a tunnel cannot. Like a tunnel's, each write fits one packet.
+    let mut block = vec![0; 63 << 10];
+    sink.set_nodelay(true)?;
+    while let count @ 1.. = source.read(&mut block)? {
+        sink.write_all(&block[..count])?;
+    }
+    Ok(())
 }
 
 fn library([client, server]: &[Identity<Suite>; 2]) -> Result<f64> {

@@ -15,7 +15,10 @@ use super::Stream;
 use crate::stderr::note;
 use crate::stdio::{self, Stdio};
 
-const BUFFER_SIZE: usize = 64 << 10;
+/// Whole pages that, once sealed, fit the system's largest packet, which is just under 64 KiB.
+const INPUT_SIZE: usize = 60 << 10;
+/// Four full records.
+const OUTPUT_SIZE: usize = 64 << 10;
 const OUTPUT_FAILURE: &str = "cannot write standard output";
 /// How often the socket is looked at while something else is awaited.
 const TICK: Duration = Duration::from_millis(250);
@@ -69,7 +72,7 @@ impl Relay {
 }
 
 fn send(input: Stdio, stream: Arc<Stream>) -> Event {
-    match copy(input, &*stream) {
+    match copy(input, &*stream, INPUT_SIZE) {
         Err(Failure::Read(error)) => Event::Sent(Err(error).context("cannot read standard input")),
         Err(Failure::Write(error)) => Event::CannotSend(anyhow::Error::new(error)),
         Ok(()) => {
@@ -81,7 +84,7 @@ fn send(input: Stdio, stream: Arc<Stream>) -> Event {
 }
 
 fn receive(stream: Arc<Stream>, output: &mut Stdio) -> Result<()> {
-    match copy(&*stream, output) {
+    match copy(&*stream, output, OUTPUT_SIZE) {
         Err(Failure::Read(error)) => Err(error).context("cannot receive"),
         Err(Failure::Write(error)) => Err(error).context(OUTPUT_FAILURE),
         Ok(()) => Ok(()),
@@ -147,8 +150,8 @@ enum Failure {
     Write(io::Error),
 }
 
-fn copy(mut source: impl Read, mut sink: impl Write) -> Result<(), Failure> {
-    let mut buffer = SecretBuffer::zeroed(BUFFER_SIZE);
+fn copy(mut source: impl Read, mut sink: impl Write, size: usize) -> Result<(), Failure> {
+    let mut buffer = SecretBuffer::zeroed(size);
     loop {
         match source.read(&mut buffer).map_err(Failure::Read)? {
             0 => return Ok(()),

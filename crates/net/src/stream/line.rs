@@ -1,5 +1,6 @@
 //! A channel that its stream and its listener share.
 
+use std::future::poll_fn;
 use std::io;
 use std::pin::Pin;
 use std::sync::Mutex;
@@ -50,6 +51,15 @@ impl Line {
             state.waiting[half as usize] = Some(cx.waker().clone());
         }
         outcome
+    }
+
+    /// Polls `step` until it is ready.
+    pub fn run<T>(
+        &self,
+        half: Half,
+        mut step: impl FnMut(Pin<&mut Channel>, &mut Context<'_>) -> Poll<io::Result<T>>,
+    ) -> impl Future<Output = io::Result<T>> {
+        poll_fn(move |cx| self.poll(half, cx, &mut step))
     }
 
     pub fn has_closed(&self) -> bool {

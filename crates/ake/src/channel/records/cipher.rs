@@ -6,8 +6,8 @@ use latkex_core::secret::wipe_stack_after;
 use latkex_simd::WipedBox;
 use zeroize::Zeroizing;
 
-use super::gcm::{Gcm, Nonce};
-use super::{Fault, HEADER_SIZE, TAG_SIZE};
+use super::gcm::{Gcm, Nonce, Tag};
+use super::{Fault, Header};
 use crate::channel::PRF;
 use crate::handshake::prf::{Digest, wiping};
 
@@ -41,26 +41,19 @@ impl Cipher {
         })
     }
 
-    /// `ciphertext` is as long as `data`.
-    pub fn seal(
-        self: &mut Box<Self>,
-        header: &[u8; HEADER_SIZE],
-        data: &[u8],
-        ciphertext: &mut [u8],
-    ) -> [u8; TAG_SIZE] {
-        self.with_next_nonce(|aead, nonce| aead.seal(nonce, header, data, ciphertext))
+    /// Encrypts `data` in place.
+    pub fn seal(self: &mut Box<Self>, header: &Header, data: &mut [u8]) -> Tag {
+        self.with_next_nonce(|aead, nonce| aead.seal(nonce, header, data))
     }
 
-    /// `data` is as long as `ciphertext`, and gets the plaintext only if the tag is right.
+    /// Decrypts `data` in place, or zeroes it if the tag is wrong.
     pub fn open(
         self: &mut Box<Self>,
-        header: &[u8; HEADER_SIZE],
-        ciphertext: &[u8],
-        tag: &[u8; TAG_SIZE],
+        header: &Header,
         data: &mut [u8],
+        tag: &Tag,
     ) -> Result<(), Fault> {
-        let is_authentic =
-            self.with_next_nonce(|aead, nonce| aead.open(nonce, header, ciphertext, tag, data));
+        let is_authentic = self.with_next_nonce(|aead, nonce| aead.open(nonce, header, data, tag));
         is_authentic.then_some(()).ok_or(Fault::BadRecord)
     }
 

@@ -1,6 +1,5 @@
 //! AES-256-GCM, from whichever library is faster here. The callers wipe the stack.
 
-use aes_gcm::aead::inout::InOutBuf;
 use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit};
 
 use super::TAG_SIZE;
@@ -27,45 +26,32 @@ impl Gcm {
         Self::RustCrypto(Aes256Gcm::new(key.into()))
     }
 
-    /// `ciphertext` is as long as `data`.
-    pub fn seal(&self, nonce: &Nonce, header: &[u8], data: &[u8], ciphertext: &mut [u8]) -> Tag {
+    /// Encrypts `data` in place.
+    pub fn seal(&self, nonce: &Nonce, header: &[u8], data: &mut [u8]) -> Tag {
         match self {
             Self::RustCrypto(aead) => {
-                let buffer = InOutBuf::new(data, ciphertext).expect("the lengths are equal");
-                let tag = aead.encrypt_inout_detached(nonce.into(), header, buffer);
+                let tag = aead.encrypt_inout_detached(nonce.into(), header, data.into());
                 tag.expect("a record is far below the cipher's limit")
                     .into()
             }
             #[cfg(with_graviola)]
             Self::Graviola(aead) => {
                 let mut tag = [0; TAG_SIZE];
-                ciphertext.copy_from_slice(data);
-                aead.encrypt(nonce, header, ciphertext, &mut tag);
+                aead.encrypt(nonce, header, data, &mut tag);
                 tag
             }
         }
     }
 
-    /// `data` is as long as `ciphertext`. Unless the tag is right, it is left alone or zeroed.
-    pub fn open(
-        &self,
-        nonce: &Nonce,
-        header: &[u8],
-        ciphertext: &[u8],
-        tag: &Tag,
-        data: &mut [u8],
-    ) -> bool {
+    /// Decrypts `data` in place, or zeroes it if the tag is wrong.
+    pub fn open(&self, nonce: &Nonce, header: &[u8], data: &mut [u8], tag: &Tag) -> bool {
         match self {
-            Self::RustCrypto(aead) => {
-                let buffer = InOutBuf::new(ciphertext, data).expect("the lengths are equal");
-                aead.decrypt_inout_detached(nonce.into(), header, buffer, tag.into())
-                    .is_ok()
-            }
+            Self::RustCrypto(aead) => aead
+                .decrypt_inout_detached(nonce.into(), header, data.into(), tag.into())
+                .inspect_err(|_| data.fill(0))
+                .is_ok(),
             #[cfg(with_graviola)]
-            Self::Graviola(aead) => {
-                data.copy_from_slice(ciphertext);
-                aead.decrypt(nonce, header, data, tag).is_ok()
-            }
+            Self::Graviola(aead) => aead.decrypt(nonce, header, data, tag).is_ok(),
         }
     }
 }
@@ -88,15 +74,14 @@ mod tests {
             nonce: Nonce,
             data in prop::collection::vec(1u8.., 0..2000),
         ) {
-            let blank = vec![0; data.len()];
-            let mut ciphertext = blank.clone();
-            let tag = Gcm::RustCrypto(Aes256Gcm::new(&key.into())).seal(&nonce, b"hdr", &data, &mut ciphertext);
-            assert_on_each_backend((tag, [true, false], [ciphertext.clone(), data.clone(), blank.clone()]), || {
-                let (gcm, [mut sealed, mut opened, mut forged]) = (Gcm::new(&key), [(); 3].map(|()| blank.clone()));
-                let own_tag = gcm.seal(&nonce, b"hdr", &data, &mut sealed);
+            let mut ciphertext = data.clone();
+            let tag = Gcm::RustCrypto(Aes256Gcm::new(&key.into())).seal(&nonce, b"hdr", &mut ciphertext);
+            assert_on_each_backend((tag, [true, false], [ciphertext.clone(), data.clone(), vec![0; data.len()]]), || {
+                let (gcm, [mut sealed, mut opened, mut forged]) = (Gcm::new(&key), [&data, &ciphertext, &ciphertext].map(Clone::clone));
+                let own_tag = gcm.seal(&nonce, b"hdr", &mut sealed);
                 let verdicts = [
-                    gcm.open(&nonce, b"hdr", &ciphertext, &tag, &mut opened),
-                    gcm.open(&nonce, b"hdR", &ciphertext, &tag, &mut forged),
+                    gcm.open(&nonce, b"hdr", &mut opened, &tag),
+                    gcm.open(&nonce, b"hdR", &mut forged, &tag),
                 ];
                 (own_tag, verdicts, [sealed, opened, forged])
             });

@@ -46,11 +46,13 @@ pub use sealer::Sealer;
 use super::Error;
 use crate::Session;
 use cipher::Cipher;
+use gcm::Tag;
 
 /// The most data in one record.
 pub(super) const DATA_LIMIT: usize = 1 << 14;
 /// A kind, and the data's length in two bytes.
 const HEADER_SIZE: usize = 3;
+type Header = [u8; HEADER_SIZE];
 const TAG_SIZE: usize = 16;
 pub(super) const OVERHEAD: usize = HEADER_SIZE + TAG_SIZE;
 /// Each direction holds up to four full records, so that they share a system call.
@@ -66,6 +68,13 @@ pub fn split(session: Session) -> (Sealer, Opener) {
         Sealer::new(Cipher::new(session.sending_key()), health.clone()),
         Opener::new(Cipher::new(session.receiving_key()), health),
     )
+}
+
+/// A whole record's header, data and tag.
+fn parts(record: &mut [u8]) -> (&mut Header, &mut [u8], &mut Tag) {
+    let (header, rest) = record.split_first_chunk_mut().expect("it is whole");
+    let (data, tag) = rest.split_last_chunk_mut().expect("it is whole");
+    (header, data, tag)
 }
 
 #[derive(Clone, Copy)]

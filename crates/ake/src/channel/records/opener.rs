@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use latkex_core::secret::SecretBuffer;
 
-use super::{BUFFER_LIMIT, CLOSE, Cipher, DATA, DATA_LIMIT, Fault, Health, OVERHEAD, TAG_SIZE};
+use super::{BUFFER_LIMIT, CLOSE, Cipher, DATA, DATA_LIMIT, Fault, Health, OVERHEAD, parts};
 use crate::channel::Error;
 
 /// The buffer doubles from this size whenever it fills, so a quiet connection costs little.
@@ -57,6 +57,40 @@ impl Opener {
         {
             total += count;
         }
+        Ok(Some(total))
+    }
+
+    /// As [`read`](Self::read), but it opens all the records that are here where they lie, shows
+    /// their data to `take` if there is any, and wipes it.
+    #[cfg(all(feature = "tokio", not(target_os = "unknown")))]
+    pub(crate) fn read_in_place(
+        &mut self,
+        take: impl FnOnce(&[std::io::IoSlice<'_>]),
+    ) -> Result<Option<usize>, Error> {
+        self.health.check()?;
+        let (start, mut places) = (self.unopened.start, Vec::new());
+        let end = loop {
+            let place = self.unopened.start + super::HEADER_SIZE;
+            match self.open_next(None) {
+                Ok(Some(length @ 1..)) => places.push(place..place + length),
+                end => break end,
+            }
+        };
+        if places.is_empty() && self.unread.is_empty() {
+            return end;
+        }
+        let unread = &mut self.plaintext[core::mem::take(&mut self.unread)];
+        let opened = places.into_iter().map(|place| &self.buffer[place]);
+        let data = Vec::from_iter(
+            [&*unread]
+                .into_iter()
+                .chain(opened)
+                .map(std::io::IoSlice::new),
+        );
+        take(&data);
+        let total = data.iter().map(|part| part.len()).sum();
+        zeroize::zeroize_bytes(unread);
+        zeroize::zeroize_bytes(&mut self.buffer[start..self.unopened.start]);
         Ok(Some(total))
     }
 
@@ -110,17 +144,26 @@ impl Opener {
 
     fn advance(&mut self, output: &mut [u8]) -> Result<Option<usize>, Error> {
         self.health.check()?;
-        if !self.unread.is_empty() {
-            return Ok(Some(self.take_unread(output)));
+        if self.unread.is_empty() {
+            let opened = self.open_next(Some(output))?;
+            if self.unread.is_empty() {
+                return Ok(opened);
+            }
         }
-        self.open_next(output).or_else(|fault| {
+        Ok(Some(self.take_unread(output)))
+    }
+
+    /// Gives the length of the next record's data. That goes to `output`, or to the plaintext if it is
+    /// too long. With no `output` it stays where it is.
+    fn open_next(&mut self, output: Option<&mut [u8]>) -> Result<Option<usize>, Error> {
+        self.try_open_next(output).or_else(|fault| {
             self.cipher = None;
             self.health.report(fault);
             self.health.check().map(|()| None)
         })
     }
 
-    fn open_next(&mut self, output: &mut [u8]) -> Result<Option<usize>, Fault> {
+    fn try_open_next(&mut self, output: Option<&mut [u8]>) -> Result<Option<usize>, Fault> {
         let Some(cipher) = &mut self.cipher else {
             return Ok(Some(0));
         };
@@ -128,34 +171,39 @@ impl Opener {
             true => Err(Fault::Cut),
             false => Ok(None),
         };
-        let Some((header, rest)) = self.buffer[self.unopened.clone()].split_first_chunk() else {
+        let waiting = &mut self.buffer[self.unopened.clone()];
+        let [kind, high, low, ..] = *waiting else {
             return incomplete;
         };
-        let [kind, high, low] = *header;
         let length = usize::from(u16::from_be_bytes([high, low]));
         // With no empty data record, a peer cannot keep a read busy without ending it.
         if !matches!((kind, length), (DATA, 1..=DATA_LIMIT) | (CLOSE, 0)) {
             return Err(Fault::BadRecord);
         }
-        let body = rest.get(..length + TAG_SIZE);
-        let Some((ciphertext, tag)) = body.and_then(<[u8]>::split_last_chunk) else {
+        let Some((header, body, tag)) = waiting.get_mut(..length + OVERHEAD).map(parts) else {
             return incomplete;
         };
         self.unopened.start += length + OVERHEAD;
 
-        if let Some(data) = output.get_mut(..length) {
-            cipher.open(header, ciphertext, tag, data)?;
-            if kind == CLOSE {
-                self.cipher = None;
+        match output.map(|output| output.get_mut(..length)) {
+            None => cipher.open(header, body, tag)?,
+            Some(Some(data)) => {
+                data.copy_from_slice(body);
+                cipher.open(header, data, tag)?;
             }
-            return Ok(Some(length));
+            Some(None) => {
+                if self.plaintext.len() < length {
+                    self.plaintext = SecretBuffer::zeroed(length.next_power_of_two());
+                }
+                self.plaintext[..length].copy_from_slice(body);
+                cipher.open(header, &mut self.plaintext[..length], tag)?;
+                self.unread = 0..length;
+            }
         }
-        if self.plaintext.len() < length {
-            self.plaintext = SecretBuffer::zeroed(length.next_power_of_two());
+        if kind == CLOSE {
+            self.cipher = None;
         }
-        cipher.open(header, ciphertext, tag, &mut self.plaintext[..length])?;
-        self.unread = 0..length;
-        Ok(Some(self.take_unread(output)))
+        Ok(Some(length))
     }
 
     fn take_unread(&mut self, output: &mut [u8]) -> usize {
@@ -171,5 +219,28 @@ impl Opener {
 impl fmt::Debug for Opener {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Opener").finish_non_exhaustive()
+    }
+}
+
+#[cfg(all(test, feature = "tokio"))]
+mod tests {
+    use super::super::Sealer;
+    use super::*;
+
+    #[test]
+    fn data_that_was_read_in_place_is_wiped() {
+        let mut sealer = Sealer::new(Cipher::new(&[1; 32]), Health::default());
+        let mut opener = Opener::new(Cipher::new(&[1; 32]), Health::default());
+        for _ in 0..3 {
+            sealer.write(&[7; 100]).unwrap();
+        }
+        let wire = sealer.pending().unwrap();
+        opener.space()[..wire.len()].copy_from_slice(wire);
+        opener.received(wire.len());
+        assert_eq!(opener.read(&mut [0]), Ok(Some(1)));
+        assert_eq!(opener.read_in_place(|_| ()), Ok(Some(299)));
+        for kept in [&opener.buffer[..], &opener.plaintext] {
+            assert!(!kept.windows(4).any(|piece| piece == [7; 4]));
+        }
     }
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
 
-use super::{BUFFER_LIMIT, CLOSE, Cipher, DATA, DATA_LIMIT, HEADER_SIZE, Health, OVERHEAD};
+use super::{BUFFER_LIMIT, CLOSE, Cipher, DATA, DATA_LIMIT, Health, OVERHEAD, parts};
 use crate::channel::Error;
 
 /// Turns data into records, and holds up to 64 KiB of them until they are sent. It keeps no
@@ -31,10 +31,7 @@ impl Sealer {
     /// Seals the start of `data`, and returns how many bytes that is. It is 0 only if `data` is
     /// empty, which makes no record, or if all that is [`pending`](Self::pending) must go first.
     pub fn write(&mut self, data: &[u8]) -> Result<usize, Error> {
-        self.health.check()?;
-        if self.cipher.is_none() {
-            return Err(Error::Closed);
-        }
+        self.check_open()?;
         let mut taken = 0;
         for chunk in data.chunks(DATA_LIMIT) {
             if self.pending.end + chunk.len() + OVERHEAD > BUFFER_LIMIT {
@@ -42,6 +39,28 @@ impl Sealer {
             }
             self.append(DATA, chunk);
             taken += chunk.len();
+        }
+        Ok(taken)
+    }
+
+    /// Has `fill` put data straight into the places of its records, and seals as many bytes as it
+    /// says. Nothing may be pending.
+    #[cfg(all(feature = "tokio", not(target_os = "unknown")))]
+    pub(crate) fn write_in_place(
+        &mut self,
+        fill: impl FnOnce(&mut [std::io::IoSliceMut<'_>]) -> usize,
+    ) -> Result<usize, Error> {
+        // The system's largest packet is just under 64 KiB. A second one, for the last few bytes,
+        // would cost nearly as much.
+        const ONE_PACKET: usize = 63 << 10;
+
+        self.check_open()?;
+        assert!(self.pending.is_empty());
+        let records = self.room(ONE_PACKET).chunks_mut(DATA_LIMIT + OVERHEAD);
+        let places = records.map(|record| std::io::IoSliceMut::new(parts(record).1));
+        let taken = fill(&mut Vec::from_iter(places));
+        for start in (0..taken).step_by(DATA_LIMIT) {
+            self.seal(DATA, DATA_LIMIT.min(taken - start));
         }
         Ok(taken)
     }
@@ -81,19 +100,34 @@ impl Sealer {
         self.pending.is_empty().then_some(&mut self.buffer)
     }
 
-    fn append(&mut self, kind: u8, data: &[u8]) {
-        let cipher = self.cipher.as_mut().expect("the callers have checked");
-        let record = self.pending.end..self.pending.end + data.len() + OVERHEAD;
-        if self.buffer.len() < record.end {
-            self.buffer.resize(record.end, 0);
+    fn check_open(&self) -> Result<(), Error> {
+        self.health.check()?;
+        self.cipher.as_ref().map(drop).ok_or(Error::Closed)
+    }
+
+    /// The `size` bytes after what is pending.
+    fn room(&mut self, size: usize) -> &mut [u8] {
+        let end = self.pending.end + size;
+        if self.buffer.len() < end {
+            self.buffer.resize(end, 0);
         }
-        self.pending.end = record.end;
-        let [high, low] = (data.len() as u16).to_be_bytes();
-        let header = [kind, high, low];
-        let (start, rest) = self.buffer[record].split_at_mut(HEADER_SIZE);
-        let (ciphertext, tag) = rest.split_at_mut(data.len());
-        start.copy_from_slice(&header);
-        tag.copy_from_slice(&cipher.seal(&header, data, ciphertext));
+        &mut self.buffer[self.pending.end..end]
+    }
+
+    fn append(&mut self, kind: u8, data: &[u8]) {
+        let (_, place, _) = parts(self.room(data.len() + OVERHEAD));
+        place.copy_from_slice(data);
+        self.seal(kind, data.len());
+    }
+
+    /// Completes the next record, whose data is in its place.
+    fn seal(&mut self, kind: u8, length: usize) {
+        let cipher = self.cipher.as_mut().expect("the callers have checked");
+        let (header, data, tag) = parts(&mut self.buffer[self.pending.end..][..length + OVERHEAD]);
+        let [high, low] = (length as u16).to_be_bytes();
+        *header = [kind, high, low];
+        *tag = cipher.seal(header, data);
+        self.pending.end += length + OVERHEAD;
     }
 }
 

@@ -74,8 +74,20 @@ impl Outgoing {
         if data.is_empty() {
             return Poll::Ready(Ok(self.sealer.write(data)?));
         }
+        self.poll_seal(link, cx, |sealer| sealer.write(data))
+    }
+
+    /// The same for whatever data `seal` gives the sealer.
+    pub fn poll_seal(
+        &mut self,
+        link: &mut dyn Link,
+        cx: &mut Context<'_>,
+        seal: impl FnOnce(&mut Sealer) -> Result<usize, Error>,
+    ) -> Poll<io::Result<usize>> {
         ready!(self.poll_flush(link, cx))?;
-        let taken = self.sealer.write(data)?;
+        let taken @ 1.. = seal(&mut self.sealer)? else {
+            return Poll::Ready(Ok(0));
+        };
         self.unflushed = true;
         if self.delivery == Delivery::NothingSent {
             self.delivery = Delivery::Hoped;

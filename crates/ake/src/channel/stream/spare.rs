@@ -1,5 +1,5 @@
 //! Each thread keeps one buffer of records for each direction, and lends it to whichever stream is
-//! busy. So an idle stream holds none, and a busy one need not allocate. They hold only ciphertext.
+//! busy. So an idle stream holds none, and a busy one need not allocate. They keep no plaintext.
 
 use alloc::vec::Vec;
 use core::cell::Cell;

@@ -54,7 +54,7 @@ use core::future::poll_fn;
 use core::pin::{Pin, pin};
 use core::task::{Context, Poll, Waker, ready};
 use core::time::Duration;
-use std::io;
+use std::io::{self, IoSlice, IoSliceMut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
@@ -250,15 +250,49 @@ impl<T: AsyncRead + AsyncWrite + Unpin> Stream<T> {
         .poll(cx)
     }
 
-    fn receive(&mut self, cx: &mut Context<'_>, output: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+    /// A write that spares a copy: `fill` puts data where it will be sealed, and says how much.
+    #[doc(hidden)]
+    pub fn poll_write_in_place(
+        &mut self,
+        cx: &mut Context<'_>,
+        mut fill: impl FnMut(&mut [IoSliceMut<'_>]) -> usize,
+    ) -> Poll<io::Result<usize>> {
+        self.send(cx, |outgoing, link, cx| {
+            outgoing.poll_seal(link, cx, |sealer| sealer.write_in_place(&mut fill))
+        })
+    }
+
+    /// A read that spares a copy: `take` sees the data once, where it was opened. 0 is the close.
+    #[doc(hidden)]
+    pub fn poll_read_in_place(
+        &mut self,
+        cx: &mut Context<'_>,
+        mut take: impl FnMut(&[IoSlice<'_>]),
+    ) -> Poll<io::Result<usize>> {
+        self.receive(cx, |opener| opener.read_in_place(&mut take))
+    }
+
+    /// Receives until `open` has something to give.
+    fn receive(
+        &mut self,
+        cx: &mut Context<'_>,
+        open: impl FnMut(&mut Opener) -> Result<Option<usize>, Error>,
+    ) -> Poll<io::Result<usize>> {
+        spare::lend(&INCOMING, self.opener.idle_buffer());
+        let outcome = self.receive_with_buffer(cx, open);
+        spare::take_back(&INCOMING, self.opener.idle_buffer());
+        outcome
+    }
+
+    fn receive_with_buffer(
+        &mut self,
+        cx: &mut Context<'_>,
+        mut open: impl FnMut(&mut Opener) -> Result<Option<usize>, Error>,
+    ) -> Poll<io::Result<usize>> {
         let sending = &mut Context::from_waker(&self.waker);
         loop {
-            let room = output.remaining().min(4 * DATA_LIMIT);
-            match self.opener.read(output.initialize_unfilled_to(room)) {
-                Ok(Some(count)) => {
-                    output.advance(count);
-                    return Poll::Ready(Ok(()));
-                }
+            match open(&mut self.opener) {
+                Ok(Some(count)) => return Poll::Ready(Ok(count)),
                 Ok(None) => {}
                 Err(error) => {
                     // Tell the peer, if that can be done at once, and end a write that is waiting.
@@ -289,10 +323,11 @@ impl<T: AsyncRead + AsyncWrite + Unpin> AsyncRead for Stream<T> {
         cx: &mut Context<'_>,
         output: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        spare::lend(&INCOMING, self.opener.idle_buffer());
-        let outcome = self.receive(cx, output);
-        spare::take_back(&INCOMING, self.opener.idle_buffer());
-        outcome
+        let room = output.remaining().min(4 * DATA_LIMIT);
+        self.receive(cx, |opener| {
+            opener.read(output.initialize_unfilled_to(room))
+        })
+        .map_ok(|count| output.advance(count))
     }
 }
 

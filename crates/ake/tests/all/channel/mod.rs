@@ -3,6 +3,7 @@
 mod blocking;
 mod ending;
 mod handshake;
+mod in_place;
 mod records;
 mod systems;
 mod tasks;
