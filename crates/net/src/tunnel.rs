@@ -1,10 +1,9 @@
 //! A channel joined to a plain TCP connection.
 
-use std::future::poll_fn;
 use std::io::{self, IoSlice, IoSliceMut, Write};
 use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::task::{Context, Poll};
+use std::task::Poll;
 use std::time::Duration;
 
 use latkex_ake::channel::Error;
@@ -46,7 +45,7 @@ impl Stream {
             outcome
         };
         // While both directions wait for the plain side, neither would see the listener cut the line.
-        let cut = poll_fn(|cx| line.poll(Half::Watching, cx, |_, _| Poll::Pending));
+        let cut = line.run(Half::Watching, |_, _| Poll::Pending);
         let outcome = tokio::select! {
             biased;
             outcome = cut => outcome,
@@ -79,9 +78,7 @@ async fn copy_both(line: &Line, plain: &mut TcpStream) -> io::Result<()> {
         };
         (copied.await).inspect_err(|_| plain_has_failed.store(true, Relaxed))?;
         if !one_has_ended.swap(true, Relaxed) {
-            poll_fn(|cx| poll_departure(line, cx))
-                .await
-                .map_err(Failure::Source)?;
+            departure(line).await.map_err(Failure::Source)?;
         }
         Ok(())
     };
@@ -123,8 +120,8 @@ async fn conclude(outcome: Result<(), Failure>, other_direction: impl Future) ->
 }
 
 /// After its close a peer sends nothing, so whatever wakes the socket is its going away.
-fn poll_departure(line: &Line, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-    line.poll(Half::Reading, cx, |channel, cx| {
+fn departure(line: &Line) -> impl Future<Output = io::Result<()>> {
+    line.run(Half::Reading, |channel, cx| {
         let peeked = channel
             .get_ref()
             .tcp
@@ -133,7 +130,7 @@ fn poll_departure(line: &Line, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
     })
 }
 
-/// Neither direction has a buffer of its own: data passes between the plain socket and its records.
+/// Reads straight into the records, so it needs no buffer of its own.
 async fn copy_outward(plain: &ReadHalf<'_>, line: &Line) -> Result<(), Failure> {
     loop {
         plain.readable().await.map_err(Failure::Source)?;

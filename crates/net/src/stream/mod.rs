@@ -3,7 +3,6 @@
 mod line;
 mod linger;
 
-use std::future::poll_fn;
 use std::net::SocketAddr;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -82,10 +81,8 @@ impl Stream {
     /// Ends the stream, and waits up to `limit` until the peer has read everything. See
     /// [`latkex_ake::channel::tokio::Stream::finish`].
     pub async fn finish(&mut self, limit: Duration) -> io::Result<()> {
-        let ending = poll_fn(|cx| {
-            self.line.poll(Half::Reading, cx, |channel, cx| {
-                channel.get_mut().poll_finish(cx)
-            })
+        let ending = self.line.run(Half::Reading, |channel, cx| {
+            channel.get_mut().poll_finish(cx)
         });
         (tokio::time::timeout(limit, ending).await).map_err(|_| Error::Unconfirmed(limit))?
     }
