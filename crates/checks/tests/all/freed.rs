@@ -12,7 +12,7 @@ use latkex_heap::Inspected;
 use latkex_simd::taint::count_undefined;
 use rand::RngExt;
 
-use crate::tour::{self, Route, Tour};
+use crate::exercise::{self, Exercise, Recording};
 
 #[global_allocator]
 static ALLOCATOR: Inspected<System> = Inspected {
@@ -66,20 +66,23 @@ fn private_pieces<'a>(secret: &'a [u8], public: &HashSet<&[u8]>) -> Vec<&'a [u8]
 }
 
 /// How many places in freed memory match a piece of a secret.
-fn leaks(route: Route) -> usize {
-    let (tour, freed) = watch(|| Tour::new(4).along(route));
+fn leaks(exercise: Exercise) -> usize {
+    let (recording, freed) = watch(|| Recording::new(4).run(exercise));
 
-    let public = tour
+    let public = recording
         .public
         .iter()
         .flat_map(|bytes| bytes.windows(WINDOW))
         .collect();
-    let secrets = tour.secrets.iter().chain(&tour.rng.1);
+    let secrets = recording.secrets.iter().chain(&recording.rng.1);
     let pieces: HashSet<_> = secrets
         .flat_map(|bytes| private_pieces(bytes, &public))
         .collect();
     assert!(!pieces.is_empty());
-    let short = tour.secrets.iter().filter(|secret| secret.len() < WINDOW);
+    let short = recording
+        .secrets
+        .iter()
+        .filter(|secret| secret.len() < WINDOW);
     let copies = |secret: &Vec<u8>| {
         freed
             .windows(secret.len())
@@ -92,9 +95,9 @@ fn leaks(route: Route) -> usize {
 
 #[test]
 fn no_freed_block_holds_a_secret() {
-    let found = tour::all()
+    let found = exercise::all()
         .into_iter()
-        .map(|(name, route)| (name, leaks(route)));
+        .map(|(name, exercise)| (name, leaks(exercise)));
     assert_eq!(
         found.filter(|(_, count)| *count > 0).collect::<Vec<_>>(),
         []
@@ -106,21 +109,21 @@ fn a_planted_empty_promise_to_wipe_is_seen() {
     struct Careless(#[expect(dead_code, reason = "only dropped")] Vec<u8>);
     impl zeroize::ZeroizeOnDrop for Careless {}
 
-    let route: Route = |tour| {
-        let secret: [u8; 32] = tour.rng.random();
-        tour.secret(&secret);
+    let exercise: Exercise = |recording| {
+        let secret: [u8; 32] = recording.rng.random();
+        recording.secret(&secret);
         std::hint::black_box(Careless(secret.to_vec()));
     };
-    assert_eq!(leaks(route), 32 - WINDOW + 1);
+    assert_eq!(leaks(exercise), 32 - WINDOW + 1);
 }
 
 #[test]
 fn a_planted_buffer_that_grows_before_it_is_wiped_is_seen() {
-    let route: Route = |tour| {
-        let secret: [u8; 32] = tour.rng.random();
-        tour.secret(&secret);
+    let exercise: Exercise = |recording| {
+        let secret: [u8; 32] = recording.rng.random();
+        recording.secret(&secret);
         let mut buffer = zeroize::Zeroizing::new(secret.to_vec());
         std::hint::black_box(&mut buffer).push(0);
     };
-    assert_eq!(leaks(route), 32 - WINDOW + 1);
+    assert_eq!(leaks(exercise), 32 - WINDOW + 1);
 }

@@ -3,19 +3,20 @@
 
 use latkex_testkit::shake256;
 
-use crate::tour::{self, Tour};
+use crate::exercise::{self, Recording};
 
 const FROZEN: &str = include_str!("../../frozen.txt");
 
 fn describe() -> String {
     let mut text = String::new();
-    for (name, route) in tour::of_schemes() {
-        let mut tour = Tour::new(6).along(route);
-        let bytes = tour.secrets.iter().map(Vec::as_slice);
+    for (name, exercise) in exercise::of_schemes() {
+        let mut recording = Recording::new(6).run(exercise);
+        let bytes = recording.secrets.iter().map(Vec::as_slice);
         let digest = hex::encode(shake256(&bytes.collect::<Vec<_>>(), 16));
-        tour.facts
+        recording
+            .facts
             .push(format!("digest of the keys and shared secrets: {digest}"));
-        text += &format!("{name}\n  {}\n", tour.facts.join("\n  "));
+        text += &format!("{name}\n  {}\n", recording.facts.join("\n  "));
     }
     text
 }

@@ -7,27 +7,27 @@ use std::thread;
 
 use rand::RngExt;
 
-use crate::tour::{self, Route, Tour};
+use crate::exercise::{self, Exercise, Recording};
 
-fn with_wrong_lengths(seed: u64, route: Route) -> Tour {
-    let mut tour = Tour::new(seed);
-    tour.tries_lengths = true;
-    tour.along(route)
+fn with_wrong_lengths(seed: u64, exercise: Exercise) -> Recording {
+    let mut recording = Recording::new(seed);
+    recording.tries_lengths = true;
+    recording.run(exercise)
 }
 
-/// Each route's tours under two seeds.
-static TWINS: LazyLock<Vec<(&str, [Tour; 2])>> = LazyLock::new(|| {
-    let twins = |(name, route)| (name, [1, 2].map(|seed| with_wrong_lengths(seed, route)));
-    tour::all().into_iter().map(twins).collect()
+/// Each exercise's recordings under two seeds.
+static TWINS: LazyLock<Vec<(&str, [Recording; 2])>> = LazyLock::new(|| {
+    let twins = |(name, exercise)| (name, [1, 2].map(|seed| with_wrong_lengths(seed, exercise)));
+    exercise::all().into_iter().map(twins).collect()
 });
 
-/// The tours do the asserting. This makes sure that each has a parser to try.
+/// The exercises do the asserting. This makes sure that each has a parser to try.
 #[test]
 fn every_parser_refuses_wrong_lengths() {
-    for (name, [tour, _]) in &*TWINS {
+    for (name, [recording, _]) in &*TWINS {
         let tried = |(source, _): &(String, String)| source.contains(" at 0 of ");
         assert!(
-            name.contains("traits") || tour.printed.iter().any(tried),
+            name.contains("traits") || recording.printed.iter().any(tried),
             "{name}"
         );
     }
@@ -36,8 +36,8 @@ fn every_parser_refuses_wrong_lengths() {
 #[test]
 #[should_panic = "index out of bounds"]
 fn a_planted_panic_on_empty_input_is_seen() {
-    with_wrong_lengths(1, |tour| {
-        tour.parser("byte", &[1], |bytes| Ok::<_, u8>(bytes[0]))
+    with_wrong_lengths(1, |recording| {
+        recording.parser("byte", &[1], |bytes| Ok::<_, u8>(bytes[0]))
     });
 }
 
@@ -49,11 +49,11 @@ fn a_planted_parser_that_ignores_the_rest_is_seen() {
 }
 
 /// Text that differs between two seeds, fingerprints apart. This sees a secret in any notation.
-fn telling_text(twins: &[Tour; 2]) -> Option<String> {
-    let [first, second] = twins.each_ref().map(|tour| {
-        let fingerprints = tour.public.iter().filter(|bytes| bytes.len() == 32);
+fn telling_text(twins: &[Recording; 2]) -> Option<String> {
+    let [first, second] = twins.each_ref().map(|recording| {
+        let fingerprints = recording.public.iter().filter(|bytes| bytes.len() == 32);
         let fingerprints: Vec<_> = fingerprints.map(hex::encode).collect();
-        tour.printed.iter().map(move |(source, text)| {
+        recording.printed.iter().map(move |(source, text)| {
             let hide = |text: String, fingerprint| text.replace(fingerprint, "");
             (source, fingerprints.iter().fold(text.clone(), hide))
         })
@@ -72,28 +72,28 @@ fn no_debug_text_or_error_depends_on_a_secret() {
 
 #[test]
 fn a_planted_secret_in_debug_text_or_an_error_is_seen() {
-    let in_debug: Route = |tour| {
-        let secret: [i16; 2] = tour.rng.random();
-        tour.show(&secret);
+    let in_debug: Exercise = |recording| {
+        let secret: [i16; 2] = recording.rng.random();
+        recording.show(&secret);
     };
-    let in_error: Route = |tour| {
-        let secret: u32 = tour.rng.random();
-        tour.parser("word", &[1; 4], |bytes| {
+    let in_error: Exercise = |recording| {
+        let secret: u32 = recording.rng.random();
+        recording.parser("word", &[1; 4], |bytes| {
             (bytes.len() == 4).then_some(()).ok_or(secret)
         });
     };
-    for route in [in_debug, in_error] {
-        assert!(telling_text(&[1, 2].map(|seed| with_wrong_lengths(seed, route))).is_some());
+    for exercise in [in_debug, in_error] {
+        assert!(telling_text(&[1, 2].map(|seed| with_wrong_lengths(seed, exercise))).is_some());
     }
 }
 
-fn eight_threads_agree(route: Route) -> bool {
+fn eight_threads_agree(exercise: Exercise) -> bool {
     let start = Barrier::new(8);
     let [first, others @ ..] = thread::scope(|scope| {
         let run = || {
             start.wait();
-            let tour = Tour::new(3).along(route);
-            (tour.secrets, tour.public)
+            let recording = Recording::new(3).run(exercise);
+            (recording.secrets, recording.public)
         };
         [(); 8]
             .map(|()| scope.spawn(run))
@@ -104,8 +104,8 @@ fn eight_threads_agree(route: Route) -> bool {
 
 #[test]
 fn one_seed_gives_one_result_from_eight_threads_at_once() {
-    for (name, route) in tour::seeded() {
-        assert!(eight_threads_agree(route), "{name}");
+    for (name, exercise) in exercise::seeded() {
+        assert!(eight_threads_agree(exercise), "{name}");
     }
 }
 
@@ -113,6 +113,6 @@ fn one_seed_gives_one_result_from_eight_threads_at_once() {
 fn planted_global_state_is_seen() {
     static CALLS: AtomicU8 = AtomicU8::new(0);
     assert!(!eight_threads_agree(
-        |tour| tour.secret(&[CALLS.fetch_add(1, Ordering::Relaxed)])
+        |recording| recording.secret(&[CALLS.fetch_add(1, Ordering::Relaxed)])
     ));
 }

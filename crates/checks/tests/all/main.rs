@@ -10,7 +10,7 @@ mod small_stack;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod stack;
 // A debug build's overflow checks branch on secrets.
+mod exercise;
 #[cfg(all(target_arch = "x86_64", any(not(debug_assertions), clippy)))]
 mod taint;
-mod tour;
 mod watched;

@@ -1,5 +1,5 @@
 //! Everything runs on a small thread, and is cheap to move. An overflow aborts the program, with a
-//! message that names the thread: the tour and the backend.
+//! message that names the thread: the exercise and the backend.
 
 use std::hint::black_box;
 use std::process::{Command, Output};
@@ -7,7 +7,7 @@ use std::thread;
 
 use latkex_testkit::on_each_backend;
 
-use crate::tour::{self, Route, Tour};
+use crate::exercise::{self, Exercise, Recording};
 
 const STACK: usize = if latkex_simd::OPTIMISED {
     64 << 10
@@ -16,11 +16,11 @@ const STACK: usize = if latkex_simd::OPTIMISED {
 };
 const LARGEST_MOVE: usize = 512;
 
-fn on_small_thread(name: String, route: Route) -> Tour {
+fn on_small_thread(name: String, exercise: Exercise) -> Recording {
     let thread = thread::Builder::new().name(name).stack_size(STACK);
-    let tour = Tour::new(5);
+    let recording = Recording::new(5);
     thread
-        .spawn(move || tour.along(route))
+        .spawn(move || recording.run(exercise))
         .unwrap()
         .join()
         .unwrap()
@@ -40,30 +40,34 @@ fn rerun_alone() -> Option<Output> {
     Some(ended.unwrap())
 }
 
-fn too_large(tour: &Tour) -> Vec<&(&str, usize)> {
+fn too_large(recording: &Recording) -> Vec<&(&str, usize)> {
     let large = |(_, size): &&(&str, usize)| *size > LARGEST_MOVE;
-    tour.moves.iter().filter(large).collect()
+    recording.moves.iter().filter(large).collect()
 }
 
 #[test]
 fn everything_fits_a_small_stack_and_is_small_to_move() {
-    let routes = tour::all();
+    let exercises = exercise::all();
     if let Some(ended) = rerun_alone() {
         let passed = String::from_utf8_lossy(&ended.stdout).contains("ok. 1 passed");
         return assert!(passed, "{ended:?}");
     }
     on_each_backend(|backend| {
-        for &(name, route) in &routes {
-            let tour = on_small_thread(format!("{name} on {backend}"), route);
-            assert!(too_large(&tour).is_empty(), "{:?}", too_large(&tour));
+        for &(name, exercise) in &exercises {
+            let recording = on_small_thread(format!("{name} on {backend}"), exercise);
+            assert!(
+                too_large(&recording).is_empty(),
+                "{:?}",
+                too_large(&recording)
+            );
         }
     });
 }
 
 #[test]
 fn a_planted_large_key_is_seen() {
-    let tour = Tour::new(5).along(|tour| tour.show(&[0u8; LARGEST_MOVE + 1]));
-    assert_eq!(too_large(&tour).len(), 1);
+    let recording = Recording::new(5).run(|recording| recording.show(&[0u8; LARGEST_MOVE + 1]));
+    assert_eq!(too_large(&recording).len(), 1);
 }
 
 #[test]

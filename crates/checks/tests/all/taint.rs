@@ -135,7 +135,7 @@ fn kems() {
         }
     }
     kem::<FrodoVariant<FrodoParanoid, 8, 8, 1>>();
-    kem::<WithFixedA<crate::tour::kems::OurA>>();
+    kem::<WithFixedA<crate::exercise::kems::OurA>>();
     kem::<NewHopeVariant<512, 21>>();
 }
 

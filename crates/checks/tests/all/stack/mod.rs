@@ -11,7 +11,7 @@ use latkex_checks::types::*;
 use latkex_core::hazmat::RawKem;
 use rand::Rng;
 
-use crate::tour;
+use crate::exercise;
 use probe::{CALLERS, Scenario, Traces, traces};
 
 #[test]
@@ -25,7 +25,7 @@ fn every_scheme_wipes_the_stack() {
         one_pass<S> => scenarios::one_pass::<S>,
     );
     all.extend(scenarios::OTHERS);
-    all.retain(|(name, _)| !tour::skips(name));
+    all.retain(|(name, _)| !exercise::skips(name));
     let found = all.iter().map(|&(name, scenario)| (name, traces(scenario)));
     let found = Vec::from_iter(found.filter(|(_, steps)| !steps.is_empty()));
     assert!(found.is_empty(), "{found:?}");

@@ -12,7 +12,7 @@ use latkex_testkit::shake256;
 use rand::Rng;
 
 use super::probe::{Probe, Scenario, Tape};
-use crate::tour::kems::OurA;
+use crate::exercise::kems::OurA;
 
 pub fn one_use<K: Kem>(probe: &mut Probe) {
     exchange(probe, EphemeralSecret::<K>::generate);

@@ -12,9 +12,9 @@ use rand::RngExt;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::handshakes::{identities, sessions};
-use super::{Route, Tour};
+use super::{Exercise, Recording};
 
-pub const UNSEEDED: &[(&str, Route)] = &[
+pub const UNSEEDED: &[(&str, Exercise)] = &[
     ("the blocking stream", blocking),
     ("the tokio stream", tasks),
     #[cfg(feature = "tls")]
@@ -24,8 +24,8 @@ pub const UNSEEDED: &[(&str, Route)] = &[
 /// An unoptimised build on a busy machine is slow.
 const PATIENT: Options = Options::new().time_limit(std::time::Duration::from_secs(300));
 
-fn plaintext(tour: &mut Tour) -> [u8; 200] {
-    tour.rng.random()
+fn plaintext(recording: &mut Recording) -> [u8; 200] {
+    recording.rng.random()
 }
 
 /// Reads to the close in pieces shorter than a record, which the opener must then hold.
@@ -43,39 +43,39 @@ fn read_all(opener: &mut Opener, mut wire: &[u8]) -> Result<usize, Error> {
     }
 }
 
-pub fn records(tour: &mut Tour) {
-    let pair = || sessions::<Fast>(&mut Tour::new(0)).map(records::split);
-    let [(mut sealer, _), (_, mut opener)] = sessions::<Fast>(tour).map(records::split);
-    let text = plaintext(tour);
-    tour.secret(&text);
+pub fn records(recording: &mut Recording) {
+    let pair = || sessions::<Fast>(&mut Recording::new(0)).map(records::split);
+    let [(mut sealer, _), (_, mut opener)] = sessions::<Fast>(recording).map(records::split);
+    let text = plaintext(recording);
+    recording.secret(&text);
     sealer.write(&text).unwrap();
     let record = sealer.pending().unwrap();
-    tour.publish(record);
+    recording.publish(record);
     assert_eq!(opener.read(&mut [0; 50]), Ok(None));
     opener.space()[..record.len()].copy_from_slice(record);
     opener.received(record.len());
     // Most of the text is still in the opener when it is shown and dropped.
     assert_eq!(opener.read(&mut [0; 50]), Ok(Some(50)));
-    tour.show(&sealer);
-    tour.show(&opener);
+    recording.show(&sealer);
+    recording.show(&opener);
 
-    if tour.tries_lengths {
+    if recording.tries_lengths {
         let [(mut sealer, _), _] = pair();
         sealer.write(&text).unwrap();
         let length = sealer.pending().unwrap().len();
         sealer.close().unwrap();
         let (record, close) = sealer.pending().unwrap().split_at(length);
-        tour.parser("record", record, |record| {
+        recording.parser("record", record, |record| {
             read_all(&mut pair()[1].1, &[record, close].concat())
         });
     }
 }
 
-/// The tour's own thread is the client once, and the server once.
-fn blocking(tour: &mut Tour) {
-    let [alice, bob] = &identities::<Fast>(tour);
-    let text = plaintext(tour);
-    tour.secret(&text);
+/// The exercise's own thread is the client once, and the server once.
+fn blocking(recording: &mut Recording) {
+    let [alice, bob] = &identities::<Fast>(recording);
+    let text = plaintext(recording);
+    recording.secret(&text);
     for is_client in [true, false] {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let near = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
@@ -90,21 +90,21 @@ fn blocking(tour: &mut Tour) {
         };
         thread::scope(|scope| {
             let peer = scope.spawn(|| talk(far, !is_client).unwrap());
-            tour.show(&talk(near, is_client).unwrap());
+            recording.show(&talk(near, is_client).unwrap());
             peer.join().unwrap();
         });
     }
 }
 
-fn tasks(tour: &mut Tour) {
-    let [alice, bob] = &identities::<Signing>(tour);
-    let text = plaintext(tour);
-    tour.secret(&text);
+fn tasks(recording: &mut Recording) {
+    let [alice, bob] = &identities::<Signing>(recording);
+    let text = plaintext(recording);
+    recording.secret(&text);
     let (near, far) = tokio::io::duplex(1 << 16);
     let connect = channel::tokio::connect_with(near, alice, bob.public(), PATIENT);
     let accept = channel::tokio::accept_with(far, bob, alice.public(), PATIENT);
-    tour.moved(&connect);
-    tour.moved(&accept);
+    recording.moved(&connect);
+    recording.moved(&accept);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build();
@@ -112,13 +112,13 @@ fn tasks(tour: &mut Tour) {
         let (mut client, mut server) = tokio::try_join!(connect, accept).unwrap();
         client.write_all(&text).await.unwrap();
         server.read_exact(&mut [0; 50]).await.unwrap();
-        tour.show(&server);
+        recording.show(&server);
     });
 }
 
 /// Each curve, with the smallest KEM.
 #[cfg(feature = "tls")]
-fn tls(tour: &mut Tour) {
+fn tls(recording: &mut Recording) {
     use latkex_tls::{Curve, Group};
     for curve in [
         Curve::X25519,
@@ -131,14 +131,14 @@ fn tls(tour: &mut Tour) {
         let group = group.as_kx_group();
         let offer = group.start().unwrap();
         let reply = group.start_and_complete(offer.pub_key()).unwrap();
-        tour.parser("client's share", offer.pub_key(), |share| {
+        recording.parser("client's share", offer.pub_key(), |share| {
             group.start_and_complete(share)
         });
-        tour.parser("server's share", &reply.pub_key, |share| {
+        recording.parser("server's share", &reply.pub_key, |share| {
             group.start()?.complete(share)
         });
         let secret = offer.complete(&reply.pub_key).unwrap();
         assert!(secret.secret_bytes() == reply.secret.secret_bytes());
-        tour.secret(secret.secret_bytes());
+        recording.secret(secret.secret_bytes());
     }
 }

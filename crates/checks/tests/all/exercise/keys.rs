@@ -2,19 +2,19 @@
 
 use latkex_ake::keyfile::{Key, KeyFile};
 
-use super::Tour;
+use super::Recording;
 
 /// Writes and reads a key whose own encoding is `bytes`.
-pub fn store<K: Key>(tour: &mut Tour, key: &K, bytes: &[u8]) -> K {
+pub fn store<K: Key>(recording: &mut Recording, key: &K, bytes: &[u8]) -> K {
     let file = KeyFile::from_key(key);
-    write_and_parse(tour, &file, bytes)
+    write_and_parse(recording, &file, bytes)
         .to_key()
         .expect("a stored key loads")
 }
 
-fn write_and_parse(tour: &mut Tour, file: &KeyFile, bytes: &[u8]) -> KeyFile {
+fn write_and_parse(recording: &mut Recording, file: &KeyFile, bytes: &[u8]) -> KeyFile {
     let (der, pem) = (file.to_der(), file.to_pem());
-    tour.show(file);
+    recording.show(file);
     let (header, key) = der.split_at(der.len() - bytes.len());
     assert!(key == bytes, "the key ends the file");
     // BLISS's own encoding is the whole file, and begins with its identifier.
@@ -26,18 +26,18 @@ fn write_and_parse(tour: &mut Tour, file: &KeyFile, bytes: &[u8]) -> KeyFile {
     let (label, body) = pem.split_once('\n').unwrap();
     let (kind, size) = (file.kind(), bytes.len());
     let fact = format!("{kind:?}: {size} bytes, {label}, {}", hex::encode(header));
-    tour.facts.push(fact);
+    recording.facts.push(fact);
 
-    tour.publish(header);
+    recording.publish(header);
     let text = body.rsplit_once("\n-----END").unwrap().0;
     for form in [bytes, text.as_bytes()] {
         match kind.is_secret() {
-            true => tour.secret(form),
-            false => tour.publish(form),
+            true => recording.secret(form),
+            false => recording.publish(form),
         }
     }
-    tour.parser(&format!("{kind} in DER"), &der, KeyFile::parse);
-    tour.parser(
+    recording.parser(&format!("{kind} in DER"), &der, KeyFile::parse);
+    recording.parser(
         &format!("{kind} in PEM"),
         pem.trim_end().as_bytes(),
         KeyFile::parse,
@@ -50,7 +50,8 @@ fn write_and_parse(tour: &mut Tour, file: &KeyFile, bytes: &[u8]) -> KeyFile {
         let mut damaged = zeroize::Zeroizing::new(form.to_vec());
         damaged[at] = b'!';
         let error = KeyFile::parse(&damaged).unwrap_err();
-        tour.printed
+        recording
+            .printed
             .push((format!("damage at {at}"), format!("{error} {error:?}")));
     }
     KeyFile::parse(pem.as_bytes()).unwrap()

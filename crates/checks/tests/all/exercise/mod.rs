@@ -1,4 +1,4 @@
-//! A tour does everything that a scheme offers, and keeps a record for the checks to examine.
+//! An exercise does everything that a scheme offers, and fills a recording for the checks to examine.
 
 mod channel;
 mod handshakes;
@@ -16,11 +16,11 @@ use handshakes::{confirming, one_pass};
 use kems::{one_use, reusable};
 use signatures::bliss;
 
-pub type Route = fn(&mut Tour);
+pub type Exercise = fn(&mut Recording);
 
-/// One tour for each name in `latkex list`.
-pub fn of_schemes() -> Vec<(&'static str, Route)> {
-    each!(Route;
+/// One exercise for each name in `latkex list`.
+pub fn of_schemes() -> Vec<(&'static str, Exercise)> {
+    each!(Exercise;
         one_use<K> => one_use::<K>,
         reusable<K> => reusable::<K>,
         bliss<P> => bliss::<P>,
@@ -70,22 +70,22 @@ pub fn skips(name: &str) -> bool {
 }
 
 /// Those, and the others that a seed determines.
-pub fn seeded() -> Vec<(&'static str, Route)> {
-    let mut routes = of_schemes();
-    routes.extend(kems::OTHER_INTERFACES);
-    routes.push(("records", channel::records));
-    routes.retain(|(name, _)| !skips(name));
-    assert!(routes.len() >= ONE_OF_EACH.len());
-    routes
+pub fn seeded() -> Vec<(&'static str, Exercise)> {
+    let mut exercises = of_schemes();
+    exercises.extend(kems::OTHER_INTERFACES);
+    exercises.push(("records", channel::records));
+    exercises.retain(|(name, _)| !skips(name));
+    assert!(exercises.len() >= ONE_OF_EACH.len());
+    exercises
 }
 
 /// Those, and the ones that draw from the operating system.
-pub fn all() -> Vec<(&'static str, Route)> {
+pub fn all() -> Vec<(&'static str, Exercise)> {
     [&seeded()[..], channel::UNSEEDED].concat()
 }
 
-pub struct Tour {
-    /// It keeps what it gave. Boxed, so that a tour takes little of a small stack.
+pub struct Recording {
+    /// It keeps what it gave. Boxed, so that a recording takes little of a small stack.
     pub rng: Box<Watched<Vec<Vec<u8>>>>,
     pub secrets: Vec<Vec<u8>>,
     /// What anyone may know, even where it is part of a secret key or of the generator's output.
@@ -100,7 +100,7 @@ pub struct Tour {
     pub tries_lengths: bool,
 }
 
-impl Tour {
+impl Recording {
     pub fn new(seed: u64) -> Self {
         Self {
             rng: Box::new(Watched(latkex_testkit::rng(seed), Vec::new())),
@@ -113,8 +113,8 @@ impl Tour {
         }
     }
 
-    pub fn along(mut self, route: Route) -> Self {
-        route(&mut self);
+    pub fn run(mut self, exercise: Exercise) -> Self {
+        exercise(&mut self);
         self
     }
 
