@@ -10,7 +10,7 @@ use pkcs8::der::{self, Decode, Encode, ErrorKind, Reader, SliceReader, Tag};
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use zeroize::Zeroizing;
 
-use super::{Error, KeyFile, Kind, foreign, ml_dsa, pem};
+use super::{Error, KeyFile, Kind, ml_dsa, pem};
 
 const ISO_ARC: &str = "1.0.18033.2.2.7";
 /// The sets below that arc, from 1.
@@ -59,8 +59,9 @@ const OWN_KINDS: [Kind; 4] = [
 
 pub(super) const FOREIGN_PUBLIC_HALF: Error =
     Error::Malformed("the public key in the file does not belong to its secret key");
-pub(super) const NO_KEY: Error =
-    Error::Malformed("the DER is damaged, or is no public or secret key");
+pub(super) const NO_KEY: Error = Error::Malformed(
+    "the DER is damaged, or is no public or secret key in SPKI, PKCS#8 or latkex's format",
+);
 
 /// Goes by the header alone, as the rest may be secret. No text that holds a key starts like this.
 pub(super) fn looks_like(contents: &[u8]) -> bool {
@@ -91,7 +92,16 @@ pub(super) fn decode(bytes: &[u8]) -> Result<KeyFile, Error> {
         Tag::Utf8String => whole.sequence(decode_own),
         other => Err(other.unexpected_error(None).into()),
     });
-    decoded.unwrap_or_else(|_| Err(foreign::recognise(whole).unwrap_or(NO_KEY)))
+    decoded.unwrap_or_else(|_| match whole.sequence(read_encrypted) {
+        Ok(()) => Err(Error::Encrypted),
+        Err(_) => Err(NO_KEY),
+    })
+}
+
+/// The fields of PKCS#8's EncryptedPrivateKeyInfo.
+fn read_encrypted<'a>(fields: &mut impl Reader<'a>) -> der::Result<()> {
+    fields.decode::<AlgorithmIdentifierRef>()?;
+    fields.decode::<&OctetStringRef>().map(drop)
 }
 
 /// The parser's verdict on the DER, and inside that ours on what it says.

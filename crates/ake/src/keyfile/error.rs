@@ -3,7 +3,9 @@
 use alloc::string::String;
 use core::fmt;
 
-use super::{Kind, foreign, lengths};
+use const_oid::{ObjectIdentifier, db::DB};
+
+use super::Kind;
 use crate::KeyError;
 
 /// Why a key file was refused. The functions on files wrap it in an `io::Error` of the kind
@@ -23,8 +25,7 @@ pub enum Error {
     Malformed(&'static str),
     /// The key is encrypted with a password.
     Encrypted,
-    /// The PEM label or object identifier, given here, is not one of latkex's. For DER that is no
-    /// SPKI or PKCS#8, such as a certificate, it is the label that its PEM would have.
+    /// The PEM label or object identifier, given here, is not one of latkex's.
     Unsupported(String),
     /// The file is in a version of latkex's own format that this release does not know.
     UnknownVersion(u32),
@@ -36,8 +37,7 @@ pub enum Error {
         /// What the file holds.
         found: (String, Kind),
     },
-    /// The scheme refused the key. Any [`KeyError`] converts to this, whose message also names the
-    /// sets that a key or ciphertext of the wrong length would fit.
+    /// The scheme refused the key. Any [`KeyError`] converts to this.
     Key(KeyError),
     /// BLISS refused the key.
     #[cfg(feature = "bliss")]
@@ -61,7 +61,16 @@ impl fmt::Display for Error {
             Self::Encrypted => {
                 f.write_str("the key is encrypted with a password: decrypt it first")
             }
-            Self::Unsupported(name) => foreign::explain(name, f),
+            Self::Unsupported(name) => {
+                match ObjectIdentifier::new(name).map(|oid| DB.by_oid(&oid)) {
+                    Ok(Some(known)) => {
+                        write!(f, "the file holds a key of the algorithm {known} ({name})")
+                    }
+                    Ok(None) => write!(f, "the file holds a key of the algorithm {name}"),
+                    Err(_) => write!(f, "the file holds a PEM block labelled {name:?}"),
+                }?;
+                f.write_str(", which latkex does not read")
+            }
             Self::UnknownVersion(version) => write!(
                 f,
                 "the file is in version {version} of latkex's format, and this release reads version 1"
@@ -74,10 +83,19 @@ impl fmt::Display for Error {
                 found.1,
                 found.0.escape_debug()
             ),
-            Self::Key(cause) => {
-                cause.fmt(f)?;
-                lengths::suggest(cause, f)
+            Self::Key(
+                cause @ KeyError::Length {
+                    scheme,
+                    item: "ciphertext",
+                    ..
+                },
+            ) if scheme.contains("FrodoKEM") => {
+                write!(
+                    f,
+                    "{cause} (older libraries call eFrodoKEM \"FrodoKEM\", and the two differ in this length)"
+                )
             }
+            Self::Key(cause) => cause.fmt(f),
             #[cfg(feature = "bliss")]
             Self::Bliss(cause) => cause.fmt(f),
             Self::MlDsa(cause) => cause.fmt(f),

@@ -32,9 +32,7 @@ mod der;
 mod error;
 #[cfg(all(feature = "std", not(target_os = "unknown")))]
 mod files;
-mod foreign;
 mod key;
-mod lengths;
 mod ml_dsa;
 mod pem;
 #[cfg(feature = "serde")]

@@ -172,21 +172,19 @@ fn untidy_pem_loads_as_clean_pem_does() {
 
 /// OpenSSL wrote these files.
 #[test]
-fn other_formats_are_named_in_der_as_in_pem() {
-    for (name, cause) in [
-        ("certificate", "an X.509 certificate"),
-        ("request", "a certificate request"),
-        ("bundle", "a PKCS#7 message"),
-        ("rsa", "a secret RSA key"),
-        ("curve", "a secret elliptic-curve key"),
-        ("encrypted", "password"),
-        ("x25519", "X25519"),
+fn other_files_are_named_by_their_label_or_identifier() {
+    let no_key = "is no public or secret key";
+    for (name, causes) in [
+        ("certificate", ["labelled \"CERTIFICATE\"", no_key]),
+        ("rsa", ["labelled \"RSA PRIVATE KEY\"", no_key]),
+        ("encrypted", ["encrypted with a password"; 2]),
+        ("x25519", ["X25519 (1.3.101.110)"; 2]),
     ] {
         let pem = text(&format!("foreign/{name}.pem"));
         let (_, der) = pem_rfc7468::decode_vec(pem.as_bytes()).unwrap();
-        assert_eq!(refusal(&pem), refusal(&der));
-        let message = refusal(der).to_string();
-        assert!(message.contains(cause), "{message:?} lacks {cause:?}");
+        for (error, cause) in [refusal(pem), refusal(der)].iter().zip(causes) {
+            assert!(error.to_string().contains(cause), "{error} lacks {cause:?}");
+        }
     }
 }
 
@@ -219,13 +217,12 @@ fn ml_dsa_keys_are_openssls() {
 }
 
 #[test]
-fn botans_identifiers_are_named() {
-    // 1.3.6.1.4.1.25258.1.15.2, and a key of no bytes.
+fn an_unknown_identifier_is_quoted() {
+    // Botan's for FrodoKEM-976-AES, and a key of no bytes.
     let der = unhex("3012300d060b2b0601040181c52a010f02030100");
-    let message = refusal(der).to_string();
-    assert!(
-        message.contains("FrodoKEM-976-AES under Botan's"),
-        "{message}"
+    assert_eq!(
+        refusal(der).to_string(),
+        "the file holds a key of the algorithm 1.3.6.1.4.1.25258.1.15.2, which latkex does not read"
     );
 }
 
@@ -327,18 +324,13 @@ fn a_key_loads_as_nothing_else() {
 }
 
 #[test]
-fn raw_bytes_of_another_set_are_named() {
+fn a_ciphertext_of_the_other_frodokem_gets_a_hint() {
     let key: SecretKey<FrodoKem976Aes> = keyfile::load(fixture("iso.key")).unwrap();
-    let message = |error| Error::from(error).to_string();
     assert_eq!(
-        message(key.decapsulate(&[0; 15744]).unwrap_err()),
-        "FrodoKEM-976-AES ciphertext must be 15792 bytes, got 15744; that is the length of a \
-         ciphertext of eFrodoKEM-976 (older libraries call eFrodoKEM \"FrodoKEM\")"
+        Error::from(key.decapsulate(&[0; 15744]).unwrap_err()).to_string(),
+        "FrodoKEM-976-AES ciphertext must be 15792 bytes, got 15744 (older libraries call \
+         eFrodoKEM \"FrodoKEM\", and the two differ in this length)"
     );
-    let other_level = message(PublicKey::<FrodoKem976Aes>::from_bytes(&[0; 9616]).unwrap_err());
-    assert!(other_level.ends_with("a public key of FrodoKEM-640 or eFrodoKEM-640"));
-    let other_generator = SecretKey::<FrodoKem976Shake>::from_bytes(key.as_bytes()).unwrap_err();
-    assert!(message(other_generator).contains("the AES set's"));
 }
 
 #[test]

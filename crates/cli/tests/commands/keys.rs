@@ -181,8 +181,14 @@ fn raw_keys_need_their_scheme_and_another_sets_are_named() {
         &decaps("FrodoKEM-640-AES"),
         "older libraries call eFrodoKEM",
     );
-    folder.refuses(&decaps("FrodoKEM-976-AES"), "secret key of FrodoKEM-640 or");
-    folder.refuses(&decaps("eFrodoKEM-640-SHAKE"), "the AES set's");
+    folder.refuses(
+        &decaps("FrodoKEM-976-AES"),
+        "must be 31296 bytes, got 19888",
+    );
+    folder.refuses(
+        &decaps("eFrodoKEM-640-SHAKE"),
+        "does not fit its own public key",
+    );
     folder.refuses("decaps --secret sk --ciphertext ct", "needs --scheme");
 
     let sent = folder.run("encaps --public pk --ciphertext c --scheme FrodoKEM-640-AES");
