@@ -55,11 +55,11 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-#[cfg(with_graviola)]
-mod assembly;
 #[doc(hidden)]
 pub mod catalogue;
 pub mod channel;
+#[cfg(with_graviola)]
+mod graviola_support;
 mod handshake;
 mod kem;
 pub mod keyfile;

@@ -7,7 +7,7 @@ pub(super) type Bytes = [u8; 32];
 
 pub(super) fn public_point(scalar: &Bytes) -> Bytes {
     #[cfg(with_graviola)]
-    if crate::assembly::is_usable() {
+    if crate::graviola_support::is_usable() {
         return StaticPrivateKey::from_array(scalar).public_key().as_bytes();
     }
     x25519_dalek::PublicKey::from(&x25519_dalek::StaticSecret::from(*scalar)).to_bytes()
@@ -16,7 +16,7 @@ pub(super) fn public_point(scalar: &Bytes) -> Bytes {
 /// A point of low order gives zero, whatever the scalar.
 pub(super) fn agree(scalar: &Bytes, point: &Bytes) -> Bytes {
     #[cfg(with_graviola)]
-    if crate::assembly::is_usable() {
+    if crate::graviola_support::is_usable() {
         let shared =
             StaticPrivateKey::from_array(scalar).diffie_hellman(&PublicKey::from_array(point));
         return shared.map_or([0; 32], |shared| shared.as_bytes());
