@@ -2,7 +2,6 @@
 
 use alloc::boxed::Box;
 
-use latkex_core::secret::wipe_stack_after;
 use latkex_simd::WipedBox;
 use zeroize::Zeroizing;
 
@@ -13,12 +12,11 @@ use crate::handshake::prf::{Digest, wiping};
 
 /// At most 2²⁴ blocks of data under a key. TLS 1.3 allows 2^24.5 records of the same size.
 const RECORDS_PER_KEY: u16 = 1 << 14;
-/// What the cipher's frames reach, where it spills round keys and key stream.
-const STACK_DEPTH: usize = 8 << 10;
 
 pub(super) struct Cipher {
     aead: WipedBox<Gcm>,
-    iv: Zeroizing<[u8; 12]>,
+    /// The IV, with `records` XORed into its end. It changes in place, so the stack gets no copy.
+    nonce: Zeroizing<Nonce>,
     next_secret: Zeroizing<Digest>,
     records: u16,
 }
@@ -34,7 +32,7 @@ impl Cipher {
             }
             Box::new(Self {
                 aead: WipedBox::new(Gcm::new(&key)),
-                iv: iv.into(),
+                nonce: iv.into(),
                 next_secret: next_secret.into(),
                 records: 0,
             })
@@ -58,13 +56,11 @@ impl Cipher {
     }
 
     fn with_next_nonce<T>(self: &mut Box<Self>, operation: impl FnOnce(&Gcm, &Nonce) -> T) -> T {
-        let result = wipe_stack_after(STACK_DEPTH, || {
-            let mut nonce = *self.iv;
-            for (byte, count) in nonce[10..].iter_mut().zip(self.records.to_be_bytes()) {
-                *byte ^= count;
-            }
-            operation(&self.aead, &nonce)
-        });
+        let result = operation(&self.aead, &self.nonce);
+        let change = self.records ^ (self.records + 1);
+        for (byte, change) in self.nonce[10..].iter_mut().zip(change.to_be_bytes()) {
+            *byte ^= change;
+        }
         self.records += 1;
         if self.records == RECORDS_PER_KEY {
             *self = Self::new(&self.next_secret);

@@ -1,11 +1,18 @@
-//! AES-256-GCM, from whichever library is faster here. The callers wipe the stack.
+//! AES-256-GCM, from whichever library is faster here.
 
 use aes_gcm::{AeadInOut, Aes256Gcm, KeyInit};
+use latkex_core::secret::wipe_stack_after;
 
 use super::TAG_SIZE;
 
 pub(super) type Nonce = [u8; 12];
 pub(super) type Tag = [u8; TAG_SIZE];
+
+// How deep each library spills round keys and key stream. It chooses its own vector width, whichever
+// backend is active, so these are for its widest path. `.ci/stack-depths` checks them.
+const RUST_CRYPTO_DEPTH: usize = 16 << 10;
+#[cfg(with_graviola)]
+const GRAVIOLA_DEPTH: usize = 8 << 10;
 
 #[cfg_attr(
     with_graviola,
@@ -18,9 +25,10 @@ pub(super) enum Gcm {
 }
 
 impl Gcm {
+    /// The caller wipes the stack.
     pub fn new(key: &[u8; 32]) -> Self {
         #[cfg(with_graviola)]
-        if crate::assembly::is_usable() {
+        if crate::graviola_support::is_usable() {
             return Self::Graviola(graviola::aead::AesGcm::new(key));
         }
         Self::RustCrypto(Aes256Gcm::new(key.into()))
@@ -29,29 +37,32 @@ impl Gcm {
     /// Encrypts `data` in place.
     pub fn seal(&self, nonce: &Nonce, header: &[u8], data: &mut [u8]) -> Tag {
         match self {
-            Self::RustCrypto(aead) => {
+            Self::RustCrypto(aead) => wipe_stack_after(RUST_CRYPTO_DEPTH, || {
                 let tag = aead.encrypt_inout_detached(nonce.into(), header, data.into());
                 tag.expect("a record is far below the cipher's limit")
                     .into()
-            }
+            }),
             #[cfg(with_graviola)]
-            Self::Graviola(aead) => {
+            Self::Graviola(aead) => wipe_stack_after(GRAVIOLA_DEPTH, || {
                 let mut tag = [0; TAG_SIZE];
                 aead.encrypt(nonce, header, data, &mut tag);
                 tag
-            }
+            }),
         }
     }
 
     /// Decrypts `data` in place, or zeroes it if the tag is wrong.
     pub fn open(&self, nonce: &Nonce, header: &[u8], data: &mut [u8], tag: &Tag) -> bool {
         match self {
-            Self::RustCrypto(aead) => aead
-                .decrypt_inout_detached(nonce.into(), header, data.into(), tag.into())
-                .inspect_err(|_| data.fill(0))
-                .is_ok(),
+            Self::RustCrypto(aead) => wipe_stack_after(RUST_CRYPTO_DEPTH, || {
+                aead.decrypt_inout_detached(nonce.into(), header, data.into(), tag.into())
+                    .inspect_err(|_| data.fill(0))
+                    .is_ok()
+            }),
             #[cfg(with_graviola)]
-            Self::Graviola(aead) => aead.decrypt(nonce, header, data, tag).is_ok(),
+            Self::Graviola(aead) => wipe_stack_after(GRAVIOLA_DEPTH, || {
+                aead.decrypt(nonce, header, data, tag).is_ok()
+            }),
         }
     }
 }
