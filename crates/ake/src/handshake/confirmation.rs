@@ -5,7 +5,7 @@
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
-use latkex_core::secret::SecretBuffer;
+use latkex_simd::WipedBox;
 use latkex_simd::taint::declassify;
 
 use super::coins::{Coins, Fresh};
@@ -17,6 +17,16 @@ use crate::{Error, Fingerprint, Identity, PublicIdentity, Suite};
 const INITIATOR_CONFIRMS: &str = "confirm-S";
 const RESPONDER_CONFIRMS: &str = "confirm-R";
 
+/// What a responder holds until message 3.
+#[expect(missing_debug_implementations, reason = "it holds secrets")]
+pub struct Unconfirmed {
+    secret: Digest,
+    /// The place of our identity, which is a secret too.
+    identity: u8,
+    /// Who claims to share the secret.
+    peer: Fingerprint,
+}
+
 impl<P: TwoPass> Confirming for P {
     const BODY_SIZES: [RangeInclusive<usize>; 3] = [
         exactly(DIGEST_SIZE + P::SIZES[0]),
@@ -24,8 +34,7 @@ impl<P: TwoPass> Confirming for P {
         exactly(DIGEST_SIZE),
     ];
     type Started = P::Offered;
-    /// The secret followed by our identity's place, and who claims to share it.
-    type Answered = (SecretBuffer, Fingerprint);
+    type Answered = WipedBox<Unconfirmed>;
     const CHOOSES_IDENTITY: bool = <P as TwoPass>::CHOOSES_IDENTITY;
     const NAMING_MESSAGE: u8 = 1;
 
@@ -52,10 +61,12 @@ impl<P: TwoPass> Confirming for P {
         answer
             .bytes
             .extend(Prf(S::NAME).digest(RESPONDER_CONFIRMS, &[&answer.secret]));
-        let mut kept = SecretBuffer::zeroed(DIGEST_SIZE + 1);
-        kept[..DIGEST_SIZE].copy_from_slice(&answer.secret);
-        kept[DIGEST_SIZE] = answer.identity;
-        Ok(((kept, claimed), answer.bytes))
+        let state = WipedBox::new(Unconfirmed {
+            secret: answer.secret,
+            identity: answer.identity,
+            peer: claimed,
+        });
+        Ok((state, answer.bytes))
     }
 
     fn conclude<S: Suite<Protocol = Self>>(
@@ -73,14 +84,13 @@ impl<P: TwoPass> Confirming for P {
     }
 
     fn accept<S: Suite<Protocol = Self>>(
-        (kept, peer): Self::Answered,
+        state: Self::Answered,
         _: LookUp<S>,
         third: &[u8],
     ) -> Result<(Digest, Fingerprint, usize), Error> {
-        let (secret, identity) = kept.split_first_chunk().expect("it starts with the secret");
-        Prf(S::NAME).verify(INITIATOR_CONFIRMS, &[secret], third)?;
+        Prf(S::NAME).verify(INITIATOR_CONFIRMS, &[&state.secret], third)?;
         // The initiator has just shown that it knew which identity this is.
-        declassify(identity);
-        Ok((*secret, peer, identity[0].into()))
+        declassify(&state.identity);
+        Ok((state.secret, state.peer, state.identity.into()))
     }
 }

@@ -8,7 +8,7 @@ use latkex_core::secret::{SecretBuffer, reject_unless};
 use latkex_core::side_by_side::{
     self, KeyHash, decapsulate, encapsulate, generate, hashed, recognise,
 };
-use latkex_core::subtle::Choice;
+use latkex_core::subtle::{Choice, ConditionallySelectable};
 use latkex_core::{EphemeralSecret, Kem, PublicKey, SecretKey, SharedSecret, StaticKem};
 use latkex_simd::keccak::{Lanes, join};
 
@@ -161,11 +161,12 @@ impl<K: StaticKem, T: Kem> TwoPass for Fsxy<K, T> {
             )
             .await
         });
-        let recipient = recipient?;
-        let (k_s, rest) = recipient.split_at(K::SHARED_SECRET_SIZE);
-        let ([opening, d_r], [place]) = rest.as_chunks() else {
-            unreachable!("two digests and a byte follow")
-        };
+        let Recipient {
+            k_s,
+            opening,
+            d_r,
+            place,
+        } = &recipient?;
 
         let coins = Coins::from_digest(prf, d_r, fresh, opening);
         let coins_r = coins.bytes("coins-R", K::COINS_SIZE);
@@ -213,15 +214,29 @@ impl<K: StaticKem, T: Kem> TwoPass for Fsxy<K, T> {
     }
 }
 
-/// k_S ‖ the opening ‖ d_R ‖ its place, for the identity that c_S was made for, or else the first. Each
-/// is tried, and no branch or address shows which was taken: that would tell whether c_S is valid.
+/// One of the responder's identities, and what message 1 gives with it. Which one it is stays secret,
+/// so the fields that lie on the stack rely on the callers' wipe.
+struct Recipient {
+    k_s: SecretBuffer,
+    opening: Digest,
+    d_r: Digest,
+    place: u8,
+}
+
+/// The identity that c_S was made for, or else the first. Each is tried, and no branch or address
+/// shows which was taken: that would tell whether c_S is valid.
 async fn choose_recipient<K: StaticKem, T: Kem, S: Suite<Protocol = Fsxy<K, T>>>(
     lanes: &Lanes,
     identities: &[Identity<S>],
     first: &First<'_>,
     c_s: &[u8],
-) -> Result<SecretBuffer, Error> {
-    let mut chosen = SecretBuffer::zeroed(K::SHARED_SECRET_SIZE + 2 * DIGEST_SIZE + 1);
+) -> Result<Recipient, Error> {
+    let mut chosen = Recipient {
+        k_s: SecretBuffer::zeroed(K::SHARED_SECRET_SIZE),
+        opening: [0; DIGEST_SIZE],
+        d_r: [0; DIGEST_SIZE],
+        place: 0,
+    };
     for (place, identity) in (0u8..).zip(identities) {
         let (opening, opened) = join(
             opening_in(lanes, identity.public(), first),
@@ -234,13 +249,10 @@ async fn choose_recipient<K: StaticKem, T: Kem, S: Suite<Protocol = Fsxy<K, T>>>
         } else {
             !is_ours
         };
-        let mut rest = &mut chosen[..];
-        for part in [k_s.as_bytes(), &opening, identity.secret_digest(), &[place]] {
-            let earlier = rest
-                .split_off_mut(..part.len())
-                .expect("the parts fill the buffer");
-            reject_unless(keep_earlier, earlier, part);
-        }
+        reject_unless(keep_earlier, &mut chosen.k_s, k_s.as_bytes());
+        reject_unless(keep_earlier, &mut chosen.opening, &opening);
+        reject_unless(keep_earlier, &mut chosen.d_r, identity.secret_digest());
+        chosen.place.conditional_assign(&place, !keep_earlier);
     }
     Ok(chosen)
 }
