@@ -22,7 +22,11 @@ const PAUSED_DEPTH: usize = 8 << 10;
 
 /// Runs operations of `K` and `T`, and wipes the stack that they have used.
 pub fn run<K: Kem, T: Kem, R>(work: impl AsyncFnOnce(&Lanes) -> R) -> R {
-    let depth = hazmat::greatest_depth::<K>().max(hazmat::greatest_depth::<T>());
+    // A constant, so that `.ci/stack-depths` can read it.
+    let depth = const {
+        let (k, t) = (hazmat::greatest_depth::<K>(), hazmat::greatest_depth::<T>());
+        if k > t { k } else { t }
+    };
     wipe_stack_after(PAUSED_DEPTH + depth, || Lanes::run(work))
 }
 
