@@ -42,6 +42,8 @@ mod error;
 mod failure;
 mod lwe;
 mod scheme;
+#[cfg(feature = "set-file")]
+mod set_file;
 mod warning;
 
 pub use bliss::BlissAttacks;
@@ -51,6 +53,8 @@ pub use error::Error;
 pub use failure::{FrodoExchange, NewHopeBound, NewHopeExchange};
 pub use lwe::{Attack, Estimate, Lwe};
 pub use scheme::{Scheme, Security};
+#[cfg(feature = "set-file")]
+pub use set_file::SetFile;
 pub use warning::Warning;
 
 #[cfg(doctest)]

@@ -1,15 +1,12 @@
 //! Set files. Each is refused with a printable reason, or gives a KEM that runs.
 
-#[path = "../../../crates/cli/src/set_file/parse.rs"]
-mod parse;
-
 use std::sync::Mutex;
 
+use latkex_estimate::SetFile;
 use latkex_lwe_frodo::research::{FrodoParameters, RuntimeFrodo};
 
 use super::{assert_printable, rng};
 use crate::Input;
-use parse::{SIZE_LIMIT, SetFile};
 
 const FIELDS: [(&str, &str); 9] = [
     ("name", "\"small\""),
@@ -72,7 +69,7 @@ pub fn run(input: &[u8]) {
     let text = text(input);
     let mut bytes = input.edit(text.as_bytes());
     if input.is_one_in(1024) && input.take() {
-        bytes.resize(SIZE_LIMIT + input.below(2), b' ');
+        bytes.resize(SetFile::SIZE_LIMIT + input.below(2), b' ');
     }
     let parsed = SetFile::parse(&bytes).inspect_err(|error| assert_printable(error));
     if bytes == text.as_bytes() {

@@ -1,14 +1,16 @@
-//! The text of a set file. The fuzz target `set_file` includes this module, so it uses no other.
+//! The text of a set file.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use std::fmt::Display;
+use std::io;
+
 use latkex_lwe_frodo::research::FrodoParameters;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-pub const SIZE_LIMIT: usize = 64 << 10;
 const NAME_LIMIT: usize = 64;
 
-#[derive(Deserialize)]
+/// A Frodo set in the JSON that `latkex design frodo --json` prints, which a person may have edited.
+#[derive(Debug, Deserialize)]
 #[serde(
     deny_unknown_fields,
     expecting = "a JSON object such as `latkex design frodo --json` prints"
@@ -34,33 +36,35 @@ pub struct SetFile {
 }
 
 impl SetFile {
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        ensure!(bytes.len() <= SIZE_LIMIT, "it is larger than 64 KiB");
+    /// The most bytes in a set file.
+    pub const SIZE_LIMIT: usize = 64 << 10;
+
+    /// Reads a file's contents. An error is of the kind `InvalidData`, and is safe to print.
+    pub fn parse(bytes: &[u8]) -> io::Result<Self> {
+        if bytes.len() > Self::SIZE_LIMIT {
+            return Err(invalid("it is larger than 64 KiB"));
+        }
         let text = str::from_utf8(bytes)
             .ok()
-            .filter(|text| !text.contains('\0'));
-        let text = text
-            .context("it is not UTF-8 text")?
+            .filter(|text| !text.contains('\0'))
+            .ok_or_else(|| invalid("it is not UTF-8 text"))?
             .trim_start_matches('\u{feff}');
-        ensure!(
-            text.trim_start().starts_with('{'),
-            "it does not start with a JSON object"
-        );
+        if !text.trim_start().starts_with('{') {
+            return Err(invalid("it does not start with a JSON object"));
+        }
 
         let mut json = serde_json::Deserializer::from_str(text);
-        let parsed = serde_path_to_error::deserialize(&mut json);
-        // A field's name may hold anything, and goes to a terminal.
-        let file: Self = parsed
-            .map_err(|error| anyhow!("{}", error.to_string().replace(char::is_control, "?")))?;
-        json.end()?;
+        let file: Self = serde_path_to_error::deserialize(&mut json).map_err(invalid)?;
+        json.end().map_err(invalid)?;
 
         let is_plain = |name: &String| {
             (1..=NAME_LIMIT).contains(&name.chars().count()) && !name.contains(char::is_control)
         };
-        ensure!(
-            file.name.iter().all(is_plain),
-            "name must have from 1 to {NAME_LIMIT} printable characters"
-        );
+        if !file.name.iter().all(is_plain) {
+            return Err(invalid(format_args!(
+                "name must have from 1 to {NAME_LIMIT} printable characters"
+            )));
+        }
         Ok(file)
     }
 
@@ -80,4 +84,10 @@ impl SetFile {
             parameters,
         )
     }
+}
+
+/// A field's name may hold anything, and goes to a terminal.
+fn invalid(cause: impl Display) -> io::Error {
+    let message = cause.to_string().replace(char::is_control, "?");
+    io::Error::new(io::ErrorKind::InvalidData, message)
 }

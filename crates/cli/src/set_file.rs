@@ -1,16 +1,13 @@
 //! A Frodo set in a JSON file, which a person may have edited.
 
-mod parse;
-
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use latkex_estimate::Scheme;
+use latkex_estimate::{Scheme, SetFile};
 use latkex_lwe_frodo::research::RuntimeFrodo;
 
 use crate::{files, stderr};
-use parse::{SIZE_LIMIT, SetFile};
 
 /// The set at `path` and its estimates, after a warning about it.
 pub fn load(path: &Path) -> Result<(RuntimeFrodo, Scheme)> {
@@ -39,7 +36,7 @@ pub fn load_to_run(path: &Path) -> Result<RuntimeFrodo> {
 fn read(path: &Path) -> Result<RuntimeFrodo> {
     let mut bytes = Vec::new();
     files::open(path)?
-        .take(SIZE_LIMIT as u64 + 1)
+        .take(SetFile::SIZE_LIMIT as u64 + 1)
         .read_to_end(&mut bytes)?;
     let (name, parameters) = SetFile::parse(&bytes)?.leak();
     RuntimeFrodo::new(name, &parameters).map_err(anyhow::Error::msg)
