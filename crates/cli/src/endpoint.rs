@@ -1,7 +1,5 @@
 //! What the four commands that open channels share: their keys, their context and their listener.
 
-use std::fmt;
-use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +8,6 @@ use latkex_ake::catalogue::{Listing, list};
 use latkex_ake::keyfile::Kind;
 use latkex_ake::{Identity, PublicIdentity};
 use latkex_net::{KeyRing, Listener, Options, PeerKey, PeerStore};
-use tracing_subscriber::fmt::format::debug_fn;
 
 use crate::stored_key::StoredKey;
 use crate::{files, schemes, security, stderr};
@@ -84,35 +81,8 @@ pub async fn listen(
     options: Options,
 ) -> Result<Listener> {
     stderr::never_wait()?;
-    let messages_alone = debug_fn(|line, field, value: &dyn fmt::Debug| match field.name() {
-        "message" => write!(line, "{value:?}"),
-        _ => Ok(()),
-    });
-    let events = tracing_subscriber::fmt()
-        .fmt_fields(messages_alone)
-        .with_writer(|| Notes);
-    events
-        .without_time()
-        .with_level(false)
-        .with_target(false)
-        .init();
-
     let listener = Listener::bind_with(address, keys, peers, options).await;
     let listener = listener.with_context(|| format!("cannot listen on {address}"))?;
     stderr::note(format_args!("listening on {}", listener.local_addr()));
     Ok(listener)
-}
-
-/// Takes one whole event in each write.
-struct Notes;
-
-impl Write for Notes {
-    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        stderr::note_if_room(String::from_utf8_lossy(line).trim());
-        Ok(line.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

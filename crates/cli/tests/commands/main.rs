@@ -5,6 +5,8 @@ mod delivery;
 mod inspect;
 mod keys;
 #[cfg(unix)]
+mod notes;
+#[cfg(unix)]
 mod outputs;
 mod pipe;
 mod sets;
