@@ -11,7 +11,7 @@ use rand::{rand_core::UnwrapErr, rngs::SysRng};
 use zeroize::Zeroizing;
 
 use crate::stored_key::StoredKey;
-use crate::{aliases, files, schemes, security};
+use crate::{file_identity, files, schemes, security};
 
 type Encapsulated = (Vec<u8>, SharedSecret);
 /// What a good key makes of a ciphertext.
@@ -52,10 +52,10 @@ pub fn encaps(
     out: &mut dyn Write,
 ) -> Result<()> {
     let output = ("--ciphertext", ciphertext);
-    aliases::refuse(&[("--public", public)], &[output, printed_secret()])?;
+    file_identity::refuse(&[("--public", public)], &[output, printed_secret()])?;
     let key = StoredKey::open(public, Kind::PublicKey, scheme.map(|kem| kem.name))?;
     let (bytes, shared) = (StoredKeys::of(&key)?.encapsulate)(&key)?;
-    aliases::refuse_after_notes(output)?;
+    file_identity::refuse_after_notes(output)?;
     files::write(ciphertext, &bytes)?;
     print(shared.as_bytes(), out)
 }
@@ -67,7 +67,7 @@ pub fn decaps(
     out: &mut dyn Write,
 ) -> Result<()> {
     let inputs = [("--secret", secret), ("--ciphertext", ciphertext)];
-    aliases::refuse(&inputs, &[printed_secret()])?;
+    file_identity::refuse(&inputs, &[printed_secret()])?;
     let key = StoredKey::open(secret, Kind::SecretKey, scheme.map(|kem| kem.name))?;
     let decapsulate = StoredKeys::of(&key)?.decapsulate;
     let shared = decapsulate(&key, &files::read(ciphertext)?.0)?;
@@ -79,7 +79,7 @@ pub fn decaps(
     )
 }
 
-fn printed_secret() -> aliases::Named<'static> {
+fn printed_secret() -> file_identity::Named<'static> {
     ("the shared secret on standard output", Path::new("-"))
 }
 

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::pairs::{Pairs, PublicHalf};
 use crate::security::{self, security};
 use crate::stored_key::StoredKey;
-use crate::{aliases, schemes};
+use crate::{file_identity, schemes};
 
 pub fn pubkey(path: &Path, out: &mut dyn Write) -> Result<()> {
     let (key, _, public) = open(path)?;
@@ -44,7 +44,7 @@ pub fn inspect(path: &Path, json: bool, out: &mut dyn Write) -> Result<()> {
 }
 
 fn open(path: &Path) -> Result<(StoredKey, Listing, PublicHalf)> {
-    aliases::refuse(&[("the key", path)], &[("standard output", Path::new("-"))])?;
+    file_identity::refuse(&[("the key", path)], &[("standard output", Path::new("-"))])?;
     let key = StoredKey::open_any(path)?;
     let scheme = key.find(match key.kind() {
         Kind::PublicKey | Kind::SecretKey => schemes::kem,

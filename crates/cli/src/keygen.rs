@@ -10,13 +10,13 @@ use latkex_ake::keyfile::KeyFile;
 
 use crate::files::{self, is_standard};
 use crate::pairs::Pairs;
-use crate::{aliases, stderr, stdio};
+use crate::{file_identity, stderr, stdio};
 
 pub fn run(scheme: &Listing, secret: &Path, public: &Path) -> Result<()> {
     let prints_a_key = is_standard(secret) || is_standard(public);
     let mut outputs = vec![("--secret", secret), ("--public", public)];
     outputs.extend((!prints_a_key).then_some(("standard output", Path::new("-"))));
-    aliases::refuse(&[], &outputs)?;
+    file_identity::refuse(&[], &outputs)?;
     ensure!(
         !(is_standard(secret) && io::stdout().is_terminal()),
         "a secret key is not printed to a terminal: redirect standard output, or name a file"

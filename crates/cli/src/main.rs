@@ -20,7 +20,6 @@
 
 #![forbid(unsafe_code)]
 
-mod aliases;
 mod demo;
 mod design;
 mod drbg;
@@ -28,6 +27,7 @@ mod encaps;
 mod endpoint;
 mod estimate;
 mod exchange;
+mod file_identity;
 mod files;
 mod inspect;
 mod kat;

@@ -14,7 +14,7 @@ use rand::{rand_core::UnwrapErr, rngs::SysRng};
 use sha2::{Digest, Sha512};
 
 use crate::stored_key::StoredKey;
-use crate::{aliases, files, schemes, security};
+use crate::{file_identity, files, schemes, security};
 
 #[derive(Args)]
 pub struct Signed {
@@ -83,12 +83,12 @@ fn bliss<P: ParameterSet>() -> Signer {
 
 pub fn sign(secret: &Path, signed: &Signed) -> Result<()> {
     let output = ("--signature", &*signed.signature);
-    aliases::refuse(
+    file_identity::refuse(
         &[("--secret", secret), ("the message", &signed.message)],
         &[output],
     )?;
     let (key, signer) = signed.open(secret, Kind::SigningKey)?;
-    aliases::refuse_after_notes(output)?;
+    file_identity::refuse_after_notes(output)?;
     files::write(&signed.signature, &(signer.sign)(&key, signed)?)
 }
 
@@ -98,7 +98,7 @@ pub fn verify(public: &Path, signed: &Signed, out: &mut dyn Write) -> Result<()>
         ("--signature", &signed.signature),
         ("the message", &signed.message),
     ];
-    aliases::refuse(&inputs, &[("standard output", Path::new("-"))])?;
+    file_identity::refuse(&inputs, &[("standard output", Path::new("-"))])?;
     let (key, signer) = signed.open(public, Kind::VerifyingKey)?;
     let (bytes, _) = files::read(&signed.signature)?;
     let verdict = (signer.verify)(&key, signed, &bytes)?;

@@ -18,7 +18,7 @@ use latkex_net::MemoryStore;
 
 use crate::endpoint::{self, Service, open, open_own};
 use crate::stored_key::StoredKey;
-use crate::{aliases, stderr};
+use crate::{file_identity, stderr};
 use connection::Connection;
 use relay::Relay;
 
@@ -114,5 +114,5 @@ fn handshake<S: ConfirmingSuite>(own: &StoredKey, peer: &StoredKey) -> Result<Ha
 fn refuse_aliases(secret: &Path, peers: &[PathBuf]) -> Result<()> {
     let mut inputs = vec![("--secret", secret)];
     inputs.extend(peers.iter().map(|peer| ("--peer", peer.as_path())));
-    aliases::refuse(&inputs, &[("standard output", Path::new("-"))])
+    file_identity::refuse(&inputs, &[("standard output", Path::new("-"))])
 }

@@ -1,10 +1,11 @@
-//! Refuses two of a command's files that are one, by whatever names.
+//! Tells when two of a command's files are one, by whatever names.
 
-use std::fs::Metadata;
+use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use same_file::Handle;
 
 use crate::files::is_standard;
 use crate::stderr;
@@ -12,6 +13,18 @@ use crate::stdio::{self, Stdio};
 
 /// What the user calls a file, and its path.
 pub type Named<'a> = (&'a str, &'a Path);
+
+/// Whether two open files are one. If the system cannot tell, they are not.
+#[expect(dead_code)]
+pub fn is_same(one: &File, other: &File) -> bool {
+    handle(one).is_some_and(|one| Some(one) == handle(other))
+}
+
+/// As [`is_same`], for the file at `path`. It does not wait for a named pipe's other end.
+#[expect(dead_code)]
+pub fn is_at(file: &File, path: &Path) -> bool {
+    handle(file).is_some_and(|file| Some(file) == handle_at(path))
+}
 
 /// Call it before anything is read or written. An output of `-` stands for whatever is printed.
 pub fn refuse(inputs: &[Named], outputs: &[Named]) -> Result<()> {
@@ -44,8 +57,8 @@ pub fn refuse(inputs: &[Named], outputs: &[Named]) -> Result<()> {
 /// Refuses to put raw bytes where a warning has just gone, as no reader could tell them apart.
 pub fn refuse_after_notes(output: Named) -> Result<()> {
     let notes = Place::of(("standard error", Path::new("-")), stdio::error);
-    // Where files have no numbers, the two streams cannot be compared.
-    let is_same = cfg!(unix) && Place::of(output, stdio::output).is(&notes);
+    let is_same =
+        matches!(notes.identity, Identity::Open(_)) && Place::of(output, stdio::output).is(&notes);
     if is_same && stderr::has_notes() && !io::stderr().is_terminal() {
         bail!(
             "{} and the warnings on standard error would be the same file",
@@ -70,26 +83,24 @@ struct Place<'a> {
 
 #[derive(PartialEq)]
 enum Identity {
-    /// The device, and the file's number on it.
-    #[cfg(unix)]
-    Number(u64, u64),
-    /// For a file that does not exist yet, or where the system gives no numbers.
+    Open(Handle),
+    /// For a file that does not exist yet, or that the system cannot identify.
     Path(PathBuf),
 }
 
 impl<'a> Place<'a> {
     fn of((name, path): Named<'a>, stream: Stream) -> Self {
         let is_standard = is_standard(path);
-        // Opening a named pipe would wait for its other end.
-        let metadata = match is_standard {
-            true => stream().and_then(|stream| stream.file().metadata()).ok(),
-            false => path.metadata().ok(),
+        let handle = match is_standard {
+            true => stream().ok().and_then(|stream| handle(stream.file())),
+            false => handle_at(path),
         };
+        let metadata = handle.as_ref().and_then(|it| it.as_file().metadata().ok());
         let resolved = resolve(path).filter(|_| !is_standard);
         let by_name = Identity::Path(resolved.unwrap_or_else(|| path.into()));
         Self {
             name,
-            identity: metadata.as_ref().and_then(number).unwrap_or(by_name),
+            identity: handle.map_or(by_name, Identity::Open),
             is_standard,
             is_on_disk: metadata.is_some_and(|metadata| metadata.is_file()),
         }
@@ -97,9 +108,8 @@ impl<'a> Place<'a> {
 
     /// Any number of outputs may be thrown away.
     fn is(&self, other: &Self) -> bool {
-        let null = Path::new("/dev/null").metadata().ok();
-        self.identity == other.identity
-            && null.as_ref().and_then(number).as_ref() != Some(&self.identity)
+        let null = || Self::of(("", Path::new("/dev/null")), stdio::output);
+        self.identity == other.identity && self.identity != null().identity
     }
 }
 
@@ -108,13 +118,21 @@ fn resolve(path: &Path) -> Option<PathBuf> {
     Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
 }
 
-#[cfg(unix)]
-fn number(metadata: &Metadata) -> Option<Identity> {
-    use std::os::unix::fs::MetadataExt;
-    Some(Identity::Number(metadata.dev(), metadata.ino()))
+fn handle(file: &File) -> Option<Handle> {
+    Handle::from_file(file.try_clone().ok()?).ok()
 }
 
-#[cfg(not(unix))]
-fn number(_: &Metadata) -> Option<Identity> {
-    None
+/// Opening a named pipe to read would wait for its other end, or wake it. `O_PATH` does neither, and
+/// needs no permission.
+#[cfg(target_os = "linux")]
+fn handle_at(path: &Path) -> Option<Handle> {
+    use rustix::fs::{Mode, OFlags, open};
+    let file = open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).ok()?;
+    Handle::from_file(file.into()).ok()
+}
+
+/// Only a file on disk can be opened with no effect.
+#[cfg(not(target_os = "linux"))]
+fn handle_at(path: &Path) -> Option<Handle> {
+    path.is_file().then(|| Handle::from_path(path).ok())?
 }
