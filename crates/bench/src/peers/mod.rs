@@ -69,3 +69,16 @@ fn median(mut values: Vec<f64>) -> f64 {
 fn microseconds(since: std::time::Instant) -> f64 {
     since.elapsed().as_secs_f64() * 1e6
 }
+
+/// New threads and programs inherit this. On a shared host one core can be half as slow again as its
+/// neighbour, and a second core would hide work. Only Linux is told.
+fn stay_on_this_core() -> std::io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+        let mut cores = CpuSet::new();
+        cores.set(sched_getcpu());
+        sched_setaffinity(None, &cores)?;
+    }
+    Ok(())
+}

@@ -1,13 +1,14 @@
-//! The channel and a TLS group beside mutual TLS 1.3, over loopback. Both ends share one thread, so a
+//! The channel and a TLS group beside mutual TLS 1.3, over loopback. Both ends share one core, so a
 //! time is the work of both.
 
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use latkex_ake::suites::{FsxyX25519FrodoKem976Aes, FsxyX25519NewHope1024};
-use latkex_ake::{ConfirmingSuite, Identity, channel};
+use latkex_ake::{ConfirmingSuite, Identity};
+use latkex_net::{Connector, Listener, MemoryStore};
 use latkex_tls::groups::P384_EFRODOKEM_976_AES;
 use rustls::client::Resumption;
 use rustls::crypto::CryptoProvider;
@@ -19,6 +20,7 @@ use rustls::{
 };
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Mutex;
 use tokio::try_join;
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
@@ -33,41 +35,47 @@ impl<T: AsyncRead + AsyncWrite> Duplex for T {}
 
 /// A client's stream and its server's.
 type Ends = [Pin<Box<dyn Duplex>>; 2];
-type Securing<'a> = Pin<Box<dyn Future<Output = Result<Ends>> + 'a>>;
+type Connecting<'a> = Pin<Box<dyn Future<Output = Result<Ends>> + 'a>>;
 
-/// A way to secure a TCP connection.
+const LOOPBACK: &str = "127.0.0.1:0";
+
+/// A way to open a secure connection.
 trait Contender {
-    fn secure(&self, client: TcpStream, server: TcpStream) -> Securing<'_>;
+    fn connect(&self) -> Connecting<'_>;
 }
 
-/// Each party's identity is prepared, as a service would have it.
-struct Channel<S: ConfirmingSuite>([Identity<S>; 2]);
+/// `latkex-net`, as a service runs it.
+struct Channel(Connector, Mutex<Listener>);
 
-impl<S: ConfirmingSuite> Channel<S> {
-    fn new() -> Self {
-        Self([(); 2].map(|()| Identity::generate(&mut rand::rng()).into_prepared()))
+impl Channel {
+    async fn new<S: ConfirmingSuite>() -> Result<Self> {
+        let [client, server] = [(); 2].map(|()| Identity::<S>::generate(&mut rand::rng()));
+        let clients = MemoryStore::new([client.public()]);
+        let connector = Connector::new(client, [server.public()])?;
+        let listener = Listener::bind(LOOPBACK, server, clients).await?;
+        Ok(Self(connector, listener.into()))
     }
 }
 
-impl<S: ConfirmingSuite> Contender for Channel<S> {
-    fn secure(&self, client: TcpStream, server: TcpStream) -> Securing<'_> {
-        let [clients, servers] = &self.0;
+impl Contender for Channel {
+    fn connect(&self) -> Connecting<'_> {
         Box::pin(async {
-            let connecting = channel::tokio::connect(client, clients, servers.public());
-            let (client, server) = try_join!(
-                connecting,
-                channel::tokio::accept(server, servers, clients.public())
-            )?;
+            let mut listener = self.1.lock().await;
+            let client = self.0.connect(listener.local_addr()).await?;
+            let server = listener
+                .accept()
+                .await
+                .context("the listener has stopped")?;
             Ok([Box::pin(client) as _, Box::pin(server) as _])
         })
     }
 }
 
 /// Both ends show a P-256 certificate, and nothing is resumed.
-struct Tls(TlsConnector, TlsAcceptor);
+struct Tls(TlsConnector, TlsAcceptor, TcpListener);
 
 impl Tls {
-    fn new(
+    async fn new(
         client: ConfigBuilder<ClientConfig, WantsVerifier>,
         server: ConfigBuilder<ServerConfig, WantsVerifier>,
     ) -> Result<Self> {
@@ -88,13 +96,22 @@ impl Tls {
             .with_client_cert_verifier(verifier)
             .with_single_cert(chain, key)?;
         server.send_tls13_tickets = 0;
-        Ok(Self(Arc::new(client).into(), Arc::new(server).into()))
+        let listener = TcpListener::bind(LOOPBACK).await?;
+        Ok(Self(
+            Arc::new(client).into(),
+            Arc::new(server).into(),
+            listener,
+        ))
     }
 }
 
 impl Contender for Tls {
-    fn secure(&self, client: TcpStream, server: TcpStream) -> Securing<'_> {
+    fn connect(&self) -> Connecting<'_> {
         Box::pin(async {
+            let (client, (server, _)) =
+                try_join!(TcpStream::connect(self.2.local_addr()?), self.2.accept())?;
+            client.set_nodelay(true)?;
+            server.set_nodelay(true)?;
             let (client, server) = try_join!(
                 self.0.connect("localhost".try_into()?, client),
                 self.1.accept(server)
@@ -106,29 +123,27 @@ impl Contender for Tls {
 
 /// Times latkex beside rustls on `provider`, with AES-256-GCM and its `group`.
 pub fn compare(mut provider: CryptoProvider, group: NamedGroup, turns: usize) -> Result<Vec<Row>> {
+    super::stay_on_this_core()?;
     provider
         .cipher_suites
         .retain(|suite| suite.suite() == CipherSuite::TLS13_AES_256_GCM_SHA384);
-    let ours = [&P384_EFRODOKEM_976_AES];
-    let frodo_tls = Tls::new(
-        latkex_tls::client::require(provider.clone(), &ours)?,
-        latkex_tls::server::require(provider.clone(), &ours)?,
-    )?;
-    provider.kx_groups.retain(|listed| listed.name() == group);
-    let (provider, versions) = (Arc::new(provider), [&rustls::version::TLS13]);
-    let peer = Tls::new(
-        ClientConfig::builder_with_provider(provider.clone()).with_protocol_versions(&versions)?,
-        ServerConfig::builder_with_provider(provider).with_protocol_versions(&versions)?,
-    )?;
-    let (default, newhope) = (
-        Channel::<FsxyX25519FrodoKem976Aes>::new(),
-        Channel::<FsxyX25519NewHope1024>::new(),
-    );
-
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0"))?;
+    let ours = [&P384_EFRODOKEM_976_AES];
+    let frodo_tls = runtime.block_on(Tls::new(
+        latkex_tls::client::require(provider.clone(), &ours)?,
+        latkex_tls::server::require(provider.clone(), &ours)?,
+    ))?;
+    provider.kx_groups.retain(|listed| listed.name() == group);
+    let (provider, versions) = (Arc::new(provider), [&rustls::version::TLS13]);
+    let peer = runtime.block_on(Tls::new(
+        ClientConfig::builder_with_provider(provider.clone()).with_protocol_versions(&versions)?,
+        ServerConfig::builder_with_provider(provider).with_protocol_versions(&versions)?,
+    ))?;
+    let default = runtime.block_on(Channel::new::<FsxyX25519FrodoKem976Aes>())?;
+    let newhope = runtime.block_on(Channel::new::<FsxyX25519NewHope1024>())?;
+
     let cases: [(&str, &dyn Contender, Job); 5] = [
         (
             "channel, default suite: a connection",
@@ -149,7 +164,7 @@ pub fn compare(mut provider: CryptoProvider, group: NamedGroup, turns: usize) ->
         ("channel: an echo of 128 bytes", &default, Job::Echo),
     ];
     let row = |(what, ours, job): (&str, &dyn Contender, Job)| {
-        let time = |contender| runtime.block_on(job.time(contender, &listener));
+        let time = |contender| runtime.block_on(job.time(contender));
         let turns: Result<Vec<_>> = (0..turns)
             .map(|_| Ok([time(ours)?, time(&peer)?]))
             .collect();
@@ -168,13 +183,13 @@ enum Job {
 }
 
 impl Job {
-    async fn time(self, contender: &dyn Contender, listener: &TcpListener) -> Result<f64> {
-        let mut ends = open(contender, listener).await?;
+    async fn time(self, contender: &dyn Contender) -> Result<f64> {
+        let mut ends = open(contender).await?;
         let (count, start) = (self.count(), Instant::now());
         match self {
             Self::Connection => {
                 for _ in 0..count {
-                    open(contender, listener).await?;
+                    open(contender).await?;
                 }
             }
             Self::Mebibyte => carry(&mut ends, &vec![1; 64 << 10], 16 * count).await?,
@@ -196,14 +211,8 @@ impl Job {
     }
 }
 
-async fn open(contender: &dyn Contender, listener: &TcpListener) -> Result<Ends> {
-    let (client, (server, _)) = try_join!(
-        TcpStream::connect(listener.local_addr()?),
-        listener.accept()
-    )?;
-    client.set_nodelay(true)?;
-    server.set_nodelay(true)?;
-    let mut ends = contender.secure(client, server).await?;
+async fn open(contender: &dyn Contender) -> Result<Ends> {
+    let mut ends = contender.connect().await?;
     echo(&mut ends, &[1]).await?;
     Ok(ends)
 }

@@ -41,8 +41,7 @@ pub fn compare(turns: usize, show: &mut dyn FnMut(Row) -> Result<()>) -> Result<
     );
     let folder = tempfile::tempdir()?;
     let program = build(folder.path()).context("cannot build wolfSSL")?;
-    #[cfg(target_os = "linux")]
-    stay_on_this_core()?;
+    super::stay_on_this_core()?;
     let sets = [
         set::<FrodoKem640Aes>,
         set::<FrodoKem976Aes>,
@@ -53,16 +52,6 @@ pub fn compare(turns: usize, show: &mut dyn FnMut(Row) -> Result<()>) -> Result<
     ];
     sets.iter()
         .try_for_each(|set| set(&program, turns)?.into_iter().try_for_each(&mut *show))
-}
-
-/// wolfSSL's program inherits this. It would otherwise run on another core, and on a shared host one
-/// core can be half as slow again as its neighbour.
-#[cfg(target_os = "linux")]
-fn stay_on_this_core() -> Result<()> {
-    use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
-    let mut cores = CpuSet::new();
-    cores.set(sched_getcpu());
-    sched_setaffinity(None, &cores).context("cannot keep to one core")
 }
 
 fn set<K: CcaKem>(program: &Path, turns: usize) -> Result<[Row; 2]> {
