@@ -45,7 +45,7 @@
 //! | `bliss` | the suites that sign with BLISS, which is estimated at only 79 to 88 bits |
 //! | `research` | the module `research`: the papers' suites, for study |
 //! | `serde` | serialising public keys, public identities and fingerprints, and secrets through `keyfile::Exposed` |
-//! | `std`, on by default | the [`channel`]'s blocking stream, and [`keyfile`]s on disk |
+//! | `std`, on by default | the [`channel`]'s state machines and blocking stream, the module `keys`, and [`keyfile`]s on disk |
 //! | `tokio` | the [`channel`]'s asynchronous stream |
 
 #![no_std]
@@ -63,6 +63,8 @@ mod graviola_support;
 mod handshake;
 mod kem;
 pub mod keyfile;
+#[cfg(feature = "std")]
+pub mod keys;
 #[cfg(feature = "research")]
 pub mod research;
 pub mod suites;
@@ -75,8 +77,6 @@ pub use handshake::initiator::Initiator;
 pub use handshake::peers::Peers;
 pub use handshake::peikert::Peikert;
 pub use handshake::responder::Responder;
-#[doc(hidden)]
-pub use handshake::ring::Answered;
 pub use handshake::session::Session;
 pub use handshake::signatures::{MlDsa65, SignatureScheme};
 pub use handshake::suite::{ConfirmingSuite, Suite};

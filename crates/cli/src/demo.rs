@@ -1,14 +1,16 @@
 //! `latkex demo`.
 
-use std::io::{Read, Write};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use latkex_ake::catalogue::{Listing, list};
+use latkex_ake::channel::opening::{Client, Server, Step};
+use latkex_ake::keys::PeerKey;
 use latkex_ake::research::one_pass::{self, OnePassSuite, UnconfirmedKey};
-use latkex_ake::{ConfirmingSuite, Fingerprint, Identity, Initiator, Responder, Session, Suite};
+use latkex_ake::{ConfirmingSuite, Fingerprint, Identity, Suite};
 use latkex_core::Backend;
 use rand::rand_core::UnwrapErr;
 use rand::rngs::SysRng;
@@ -26,49 +28,46 @@ pub fn run(scheme: &Listing, out: &mut dyn Write) -> Result<()> {
 }
 
 fn confirming<S: ConfirmingSuite>(out: &mut dyn Write) -> Result<()> {
-    let [alice, bob] = &introduce::<S>(out)?;
-    let initiate = |link: &mut Link| {
-        let (initiator, first) = link
-            .compute(|| Initiator::start(alice, bob.public(), CONTEXT, &mut UnwrapErr(SysRng)))?;
-        link.send(&first)?;
-        let second = link.receive()?;
-        let (session, third) = link.compute(|| initiator.finish(&second))?;
-        link.send(&third)?;
-        Ok(Outcome::Confirmed(session))
-    };
-    let respond = |link: &mut Link| {
-        let first = link.receive()?;
-        let (responder, second) = link.compute(|| {
-            Responder::respond(bob, alice.public(), CONTEXT, &first, &mut UnwrapErr(SysRng))
-        })?;
-        link.send(&second)?;
-        let third = link.receive()?;
-        Ok(Outcome::Confirmed(
-            link.compute(|| responder.finish(&third))?,
-        ))
-    };
-    show(&initiate, &respond, out)
+    let [alice, bob] = introduce::<S>(out)?;
+    let known = PeerKey::from(alice.public());
+    let client = Client::new(&alice.into(), &bob.public().into(), CONTEXT)?;
+    let server = Server::new(bob, CONTEXT)?;
+    show(
+        &|end| open(client.start(), end, &known),
+        &|end| open(server.start(), end, &known),
+        out,
+    )
+}
+
+fn open(mut step: Step, end: &mut End, known: &PeerKey) -> Result<Outcome> {
+    loop {
+        step = match step {
+            Step::Transfer(mut step) => step.run(end)?,
+            Step::LookUp(step) => step.answer(Some(known.clone()))?,
+            Step::Compute(step) => end.compute(|| step.run())?,
+            Step::Open(mut session) => {
+                session.conclude(end)?;
+                return Ok(Outcome::Confirmed(session.peer, session.channel_binding));
+            }
+        }
+    }
 }
 
 fn one_pass<S: OnePassSuite>(out: &mut dyn Write) -> Result<()> {
     let [alice, bob] = &introduce::<S>(out)?;
-    let send = |link: &mut Link| {
+    let send = |end: &mut End| {
         let (key, message) =
-            link.compute(|| one_pass::send(alice, bob.public(), CONTEXT, &mut UnwrapErr(SysRng)))?;
-        link.send(&message)?;
+            end.compute(|| one_pass::send(alice, bob.public(), CONTEXT, &mut UnwrapErr(SysRng)))?;
+        end.sizes.push(message.len());
+        end.socket.write_all(&message)?;
+        end.socket.shutdown(Shutdown::Write)?;
         Ok(Outcome::Unconfirmed(key))
     };
-    let receive = |link: &mut Link| {
-        let message = link.receive()?;
-        Ok(Outcome::Unconfirmed(link.compute(|| {
-            one_pass::receive(
-                bob,
-                alice.public(),
-                CONTEXT,
-                &message,
-                &mut UnwrapErr(SysRng),
-            )
-        })?))
+    let receive = |end: &mut End| {
+        let (mut message, rng) = (Vec::new(), &mut UnwrapErr(SysRng));
+        end.socket.read_to_end(&mut message)?;
+        let key = end.compute(|| one_pass::receive(bob, alice.public(), CONTEXT, &message, rng))?;
+        Ok(Outcome::Unconfirmed(key))
     };
     show(&send, &receive, out)
 }
@@ -82,7 +81,7 @@ fn introduce<S: Suite>(out: &mut dyn Write) -> Result<[Identity<S>; 2]> {
     Ok([alice, bob])
 }
 
-type Party<'a> = &'a (dyn Fn(&mut Link) -> Result<Outcome> + Sync);
+type Party<'a> = &'a (dyn Fn(&mut End) -> Result<Outcome> + Sync);
 
 fn show(alice: Party, bob: Party, out: &mut dyn Write) -> Result<()> {
     let listener =
@@ -103,24 +102,26 @@ fn show(alice: Party, bob: Party, out: &mut dyn Write) -> Result<()> {
         .context("Bob failed")?;
     let alices = alices.context("Alice failed")?;
 
-    let directions = ["Alice -> Bob", "Bob -> Alice"].iter().cycle();
-    for ((number, size), direction) in (1..).zip(&alices.1.sizes).zip(directions) {
+    let turns = [("Alice -> Bob", &alices.1), ("Bob -> Alice", &bobs.1)];
+    for place in 0..alices.1.sizes.len() + bobs.1.sizes.len() {
+        let (direction, sender) = turns[place % 2];
+        let (number, size) = (place + 1, sender.sizes[place / 2]);
         writeln!(out, "message {number}  {direction}  {size:6} bytes")?;
     }
     writeln!(out)?;
-    for (name, peer, (outcome, link)) in [("Alice", "Bob", &alices), ("Bob", "Alice", &bobs)] {
-        let (verb, binding) = match outcome {
-            Outcome::Confirmed(session) => ("authenticated", Some(session.channel_binding())),
-            Outcome::Unconfirmed(_) => ("has an unconfirmed key for", None),
+    for (name, other, (outcome, end)) in [("Alice", "Bob", &alices), ("Bob", "Alice", &bobs)] {
+        let (verb, peer, binding) = match outcome {
+            Outcome::Confirmed(peer, binding) => ("authenticated", peer, Some(binding)),
+            Outcome::Unconfirmed(key) => ("has an unconfirmed key for", key.peer(), None),
         };
-        let time = milliseconds(link.computing);
-        writeln!(out, "{name} {verb} {peer} after {time} of computing")?;
-        writeln!(out, "  peer             {}", outcome.peer())?;
+        let time = milliseconds(end.computing);
+        writeln!(out, "{name} {verb} {other} after {time} of computing")?;
+        writeln!(out, "  peer             {peer}")?;
         if let Some(binding) = binding {
             writeln!(out, "  channel binding  {}", hex::encode(binding))?;
         }
     }
-    ensure!(alices.0.key() == bobs.0.key(), "the keys differ");
+    ensure!(alices.0.shared() == bobs.0.shared(), "the keys differ");
     writeln!(
         out,
         "\nBoth hold the same 256-bit key, {} after connecting.",
@@ -129,72 +130,63 @@ fn show(alice: Party, bob: Party, out: &mut dyn Write) -> Result<()> {
     Ok(())
 }
 
-fn play(party: Party, stream: TcpStream) -> Result<(Outcome, Link)> {
-    stream.set_nodelay(true)?;
-    stream.set_read_timeout(Some(PATIENCE))?;
-    stream.set_write_timeout(Some(PATIENCE))?;
-    let mut link = Link {
-        stream,
+fn play(party: Party, socket: TcpStream) -> Result<(Outcome, End)> {
+    socket.set_nodelay(true)?;
+    socket.set_read_timeout(Some(PATIENCE))?;
+    socket.set_write_timeout(Some(PATIENCE))?;
+    let mut end = End {
+        socket,
         sizes: Vec::new(),
         computing: Duration::ZERO,
     };
-    Ok((party(&mut link)?, link))
+    Ok((party(&mut end)?, end))
 }
 
 enum Outcome {
-    Confirmed(Session),
+    /// The peer, and the channel binding.
+    Confirmed(Fingerprint, [u8; 32]),
     Unconfirmed(UnconfirmedKey),
 }
 
 impl Outcome {
-    fn key(&self) -> &[u8; 32] {
+    /// The key, or a value that is derived from the same secret.
+    fn shared(&self) -> &[u8; 32] {
         match self {
-            Self::Confirmed(session) => session.key(),
+            Self::Confirmed(_, binding) => binding,
             Self::Unconfirmed(key) => key.key(),
-        }
-    }
-
-    fn peer(&self) -> &Fingerprint {
-        match self {
-            Self::Confirmed(session) => session.peer(),
-            Self::Unconfirmed(key) => key.peer(),
         }
     }
 }
 
-/// One party's end of the connection. Each message follows its length, in two bytes.
-struct Link {
-    stream: TcpStream,
-    /// Of the messages in both directions.
+/// One party's end of the connection.
+struct End {
+    socket: TcpStream,
+    /// Of the messages that it has sent.
     sizes: Vec<usize>,
     computing: Duration,
 }
 
-impl Link {
+impl End {
     fn compute<T>(&mut self, step: impl FnOnce() -> T) -> T {
         add_time(&mut self.computing, step)
     }
+}
 
-    fn send(&mut self, message: &[u8]) -> Result<()> {
-        self.sizes.push(message.len());
-        let length = u16::try_from(message.len())?.to_be_bytes();
-        self.stream
-            .write_all(&[&length, message].concat())
-            .context("cannot send a message")
+impl Read for End {
+    fn read(&mut self, space: &mut [u8]) -> io::Result<usize> {
+        self.socket.read(space)
+    }
+}
+
+/// Takes one whole message, after its length, in each write.
+impl Write for End {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.sizes.push(bytes.len() - size_of::<u32>());
+        self.socket.write_all(bytes).map(|()| bytes.len())
     }
 
-    fn receive(&mut self) -> Result<Vec<u8>> {
-        let mut read = |bytes: &mut [u8]| {
-            self.stream
-                .read_exact(bytes)
-                .context("cannot receive a message")
-        };
-        let mut length = [0; 2];
-        read(&mut length)?;
-        let mut message = vec![0; u16::from_be_bytes(length).into()];
-        read(&mut message)?;
-        self.sizes.push(message.len());
-        Ok(message)
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -4,10 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use latkex_ake::catalogue::{Listing, list};
 use latkex_ake::keyfile::Kind;
-use latkex_ake::{Identity, PublicIdentity};
-use latkex_net::{KeyRing, Listener, Options, PeerKey, PeerStore};
+use latkex_net::{KeyRing, Listener, Options, PeerStore};
 
 use crate::stored_key::StoredKey;
 use crate::{files, schemes, security, stderr};
@@ -37,31 +35,12 @@ fn parse_context(text: &str) -> Result<String, String> {
     }
 }
 
-/// Reads one suite's identities.
-pub struct Loader {
-    pub own: fn(&StoredKey) -> Result<KeyRing>,
-    pub peer: fn(&StoredKey) -> Result<PeerKey>,
-}
-
-pub fn loaders() -> Vec<(Listing, Loader)> {
-    list!(Loader; confirming<S> => Loader {
-        own: |key| key.to_named::<Identity<S>>().map(KeyRing::from),
-        peer: |key| key.to_named::<PublicIdentity<S>>().map(PeerKey::from),
-    })
-}
-
-/// Our own identity's file, and what `table` has for its suite, after any warning about that.
-pub fn open_own<T>(path: &Path, table: Vec<(Listing, T)>) -> Result<(StoredKey, T)> {
-    let own = open(path, Kind::Identity)?;
-    let suite = own.find(schemes::suite)?;
+/// An identity of our own and its suite, after any warning about that.
+pub fn own_identity(path: &Path) -> Result<(KeyRing, &'static str)> {
+    let file = open(path, Kind::Identity)?;
+    let suite = file.find(schemes::suite)?;
     security::warn(&suite);
-    let refusal = || {
-        format!(
-            "{} does not confirm its keys, so it has no channel",
-            suite.name
-        )
-    };
-    Ok((own, schemes::pick(table, &suite).with_context(refusal)?))
+    Ok((file.read_with(KeyRing::from_file)?, suite.name))
 }
 
 pub fn open(path: &Path, kind: Kind) -> Result<StoredKey> {

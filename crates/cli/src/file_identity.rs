@@ -15,13 +15,13 @@ use crate::stdio::{self, Stdio};
 pub type Named<'a> = (&'a str, &'a Path);
 
 /// Whether two open files are one. If the system cannot tell, they are not.
-#[expect(dead_code)]
+#[cfg(unix)]
 pub fn is_same(one: &File, other: &File) -> bool {
     handle(one).is_some_and(|one| Some(one) == handle(other))
 }
 
 /// As [`is_same`], for the file at `path`. It does not wait for a named pipe's other end.
-#[expect(dead_code)]
+#[cfg(unix)]
 pub fn is_at(file: &File, path: &Path) -> bool {
     handle(file).is_some_and(|file| Some(file) == handle_at(path))
 }

@@ -105,6 +105,14 @@ impl StoredKey {
         key.with_context(|| self.source.clone())
     }
 
+    /// What `read` makes of a file that names its scheme.
+    pub fn read_with<T>(&self, read: fn(&KeyFile) -> std::io::Result<T>) -> Result<T> {
+        let Form::Named(file) = &self.form else {
+            bail!("{}: {}", self.source, Error::NotAKeyFile);
+        };
+        read(file).with_context(|| self.source.clone())
+    }
+
     /// A key that is never raw. An identity's bytes, for one, would also be a KEM's key.
     pub fn to_named<K: Key>(&self) -> Result<K> {
         self.to_key(|_| Err(Error::NotAKeyFile))

@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use latkex_net::{Connector, Control, FolderStore, KeyRing, PeerKey, Stream};
-use rustix::net::sockopt::set_socket_linger;
+use latkex_net::{Connector, Control, FolderStore, KeyRing, PeerKey, Stream, tunnel as plain};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::{JoinSet, block_in_place};
 use tokio::time::{sleep, timeout};
@@ -66,10 +65,8 @@ fn parse_address(text: &str) -> Result<Arc<str>, &'static str> {
 
 impl Tunnel {
     fn keys(&self) -> Result<KeyRing> {
-        let mut rings = self.secret.iter().map(|path| {
-            let (own, load) = endpoint::open_own(path, endpoint::loaders())?;
-            (load.own)(&own)
-        });
+        let load = |path: &PathBuf| endpoint::own_identity(path).map(|(keys, _)| keys);
+        let mut rings = self.secret.iter().map(load);
         let first = rings.next().expect("clap asks for one")?;
         rings.try_fold(first, |ring, next| Ok(ring.with(next?)?))
     }
@@ -129,7 +126,7 @@ async fn serve_one(stream: Stream, backend: Arc<str>) {
         "{} connected from {from} to {}",
         peer.fingerprint, peer.own_identity
     ));
-    let connected = timeout(BACKEND_TIME_LIMIT, TcpStream::connect(&*backend)).await;
+    let connected = timeout(BACKEND_TIME_LIMIT, plain::connect(&*backend)).await;
     match connected.unwrap_or_else(|late| Err(late.into())) {
         Ok(plain) => join(stream, plain, from).await,
         Err(error) => {
@@ -163,7 +160,7 @@ pub fn forward(Forward { tunnel, peer }: Forward) -> Result<()> {
     };
     tunnel.run(&peer, async |mut signals| {
         let connector = Connector::with_options(tunnel.keys()?, servers()?, tunnel.service.options())?;
-        let listener = latkex_net::lobby::bind(&*tunnel.address).await;
+        let listener = plain::bind(&*tunnel.address).await;
         let listener = listener.with_context(|| format!("cannot listen on {}", tunnel.address))?;
         stderr::never_wait()?;
         note(format_args!("listening on {}", listener.local_addr()?));
@@ -197,11 +194,7 @@ pub fn forward(Forward { tunnel, peer }: Forward) -> Result<()> {
 async fn next_client(listener: &TcpListener) -> (TcpStream, SocketAddr) {
     loop {
         match listener.accept().await {
-            Ok((plain, from)) => {
-                // Until the channel has ended in good order, the client must not see a clean end.
-                let _ = set_socket_linger(&plain, Some(Duration::ZERO));
-                return (plain, from);
-            }
+            Ok(client) => return client,
             Err(error) => {
                 note_if_room(format_args!("cannot take a connection: {error}"));
                 sleep(Duration::from_millis(100)).await;

@@ -3,18 +3,18 @@
 use std::collections::HashMap;
 use std::fmt::{self, Display};
 use std::io;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use latkex_ake::channel::Error;
-use latkex_ake::channel::parts::{Async, Wire};
+use latkex_ake::channel::opening::{Client, Computing, Step};
+use latkex_ake::channel::tokio::transfer;
+use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout};
 
-use crate::keys::Route;
-use crate::socket::{self, Socket};
-use crate::{KeyRing, Options, Peer, PeerKey, Stream, invalid, lock, workers};
+use crate::{Fingerprint, KeyRing, Options, PeerKey, Stream, invalid, lock, tcp, workers};
 
 /// Well within a listener's limit for one source.
 const HANDSHAKES_PER_ADDRESS: usize = 64;
@@ -25,8 +25,8 @@ const MEMORY: Duration = Duration::from_secs(60);
 /// Opens channels to the servers that it trusts. Clones share everything.
 ///
 /// `connect` returns once the server has proved its identity, without waiting to be accepted, so
-/// the first data goes with the handshake's last message and saves a round trip. In Peikert's suites
-/// the server learns who we are only then, so there its refusal comes as the first read's error.
+/// the first data goes with the handshake's last message and saves a round trip. A refusal after that,
+/// as in Peikert's suites, is the error of [`Stream::accepted`], of every read, and of `shutdown`.
 #[derive(Clone)]
 pub struct Connector(Arc<Shared>);
 
@@ -37,15 +37,15 @@ struct Shared {
 }
 
 struct State {
-    routes: Vec<Arc<dyn Route>>,
+    /// One for each of the servers' identities.
+    clients: Vec<Client>,
     destinations: HashMap<String, Arc<Destination>>,
 }
 
 struct Destination {
     turns: Semaphore,
-    /// A route that worked after an earlier one had failed, and until when it comes first. It must
-    /// not keep a secret key that has been replaced.
-    detour: Mutex<Option<(Weak<dyn Route>, Instant)>>,
+    /// A server's identity that worked after an earlier one had failed, and until when it comes first.
+    preferred: Mutex<Option<(Fingerprint, Instant)>>,
 }
 
 impl Connector {
@@ -65,11 +65,11 @@ impl Connector {
         options: Options,
     ) -> io::Result<Self> {
         options.check()?;
-        let (routes, destinations) = (routes(&keys.into(), servers)?, HashMap::new());
+        let clients = clients(&keys.into(), servers, &options)?;
         Ok(Self(Arc::new(Shared {
             state: Mutex::new(State {
-                routes,
-                destinations,
+                clients,
+                destinations: HashMap::new(),
             }),
             workers: Semaphore::new(options.workers).into(),
             options,
@@ -82,7 +82,7 @@ impl Connector {
         keys: impl Into<KeyRing>,
         servers: impl IntoIterator<Item: Into<PeerKey>>,
     ) -> io::Result<()> {
-        lock(&self.0.state).routes = routes(&keys.into(), servers)?;
+        lock(&self.0.state).clients = clients(&keys.into(), servers, &self.0.options)?;
         Ok(())
     }
 
@@ -105,17 +105,15 @@ impl Shared {
     async fn connect(&self, address: &str) -> io::Result<Stream> {
         let destination = self.destination(address);
         let _turn = destination.turns.acquire().await;
-        let mut routes = lock(&self.state).routes.clone();
-        if let Some(detour) = destination.detour() {
-            routes.sort_by_key(|route| !Arc::ptr_eq(route, &detour));
-        }
+        let (mut clients, preferred) = (lock(&self.state).clients.clone(), destination.preferred());
+        clients.sort_by_key(|client| Some(*client.server()) != preferred);
         let mut refusal = None;
-        for route in routes {
-            match self.initiate(&route, address).await {
+        for client in clients {
+            match self.initiate(&client, address).await {
                 Ok(stream) => {
                     if refusal.is_some() {
-                        *lock(&destination.detour) =
-                            Some((Arc::downgrade(&route), Instant::now() + MEMORY));
+                        *lock(&destination.preferred) =
+                            Some((*client.server(), Instant::now() + MEMORY));
                     }
                     return Ok(stream);
                 }
@@ -131,18 +129,18 @@ impl Shared {
                 Err(error) => return Err(error),
             }
         }
-        Err(refusal.expect("there is a route"))
+        Err(refusal.expect("there is a server"))
     }
 
     fn destination(&self, address: &str) -> Arc<Destination> {
         let destinations = &mut lock(&self.state).destinations;
         if !destinations.contains_key(address) {
             destinations
-                .retain(|_, other| Arc::strong_count(other) > 1 || other.detour().is_some());
+                .retain(|_, other| Arc::strong_count(other) > 1 || other.preferred().is_some());
         }
         let new = || Destination {
             turns: Semaphore::new(HANDSHAKES_PER_ADDRESS),
-            detour: Mutex::new(None),
+            preferred: Mutex::new(None),
         };
         destinations
             .entry(address.into())
@@ -150,69 +148,54 @@ impl Shared {
             .clone()
     }
 
-    async fn initiate(&self, route: &Arc<dyn Route>, address: &str) -> io::Result<Stream> {
-        let (own, context) = (route.clone(), self.options.context.clone());
+    async fn initiate(&self, client: &Client, address: &str) -> io::Result<Stream> {
+        let compute = async |work: Computing| workers::run(&self.workers, || work.run()).await?;
         // Message 1 is made while TCP connects.
-        let start = workers::run(&self.workers, move || own.start(&context));
-        let (mut tcp, started) = tokio::try_join!(TcpStream::connect(address), start)?;
-        let (conclude, first) = started.map_err(Error::from)?;
-        socket::tune(&tcp);
-        let address = tcp.peer_addr().or(Err(Error::Refused))?;
-
-        let mut wire = Wire::initiating(Async(&mut tcp));
-        wire.send(first).await?;
-        let second = wire.receive(2, route.second_sizes()).await?;
-        let concluded = workers::run(&self.workers, move || conclude(&second));
-        let (session, third) = concluded.await?.map_err(Error::from)?;
-        wire.send(third).await?;
-
-        let peer = Peer::new(&session, route.own(), route.suite(), address);
-        Ok(Stream::new(
-            Socket::awaiting(tcp, session.receiving_key()),
-            session,
-            peer,
-        ))
+        let start = async {
+            match client.start() {
+                Step::Compute(work) => compute(work).await,
+                other => Ok(other),
+            }
+        };
+        let (mut socket, mut step) = tokio::try_join!(TcpStream::connect(address), start)?;
+        tcp::tune(&socket);
+        let address = socket.peer_addr().or(Err(Error::Refused))?;
+        loop {
+            step = match step {
+                Step::Transfer(step) => transfer(&mut socket, step).await?,
+                Step::LookUp(step) => step.answer(None)?,
+                Step::Compute(work) => compute(work).await?,
+                Step::Open(session) => {
+                    let mut stream = Stream::new(socket, address, session);
+                    return stream.flush().await.map(|()| stream);
+                }
+            }
+        }
     }
 }
 
 impl Destination {
-    fn detour(&self) -> Option<Arc<dyn Route>> {
-        let detour = lock(&self.detour).clone();
-        detour
-            .filter(|(_, end)| Instant::now() < *end)
-            .and_then(|(route, _)| route.upgrade())
+    fn preferred(&self) -> Option<Fingerprint> {
+        let (server, end) = (*lock(&self.preferred))?;
+        (Instant::now() < end).then_some(server)
     }
 }
 
-fn routes(
+fn clients(
     keys: &KeyRing,
     servers: impl IntoIterator<Item: Into<PeerKey>>,
-) -> io::Result<Vec<Arc<dyn Route>>> {
-    let route = |server: PeerKey| {
-        let (name, suite) = (server.fingerprint(), server.suite());
-        (keys.by_suite().iter().find_map(|own| own.route_to(&server))).ok_or_else(|| {
-            invalid(format!(
-                "the server {name} is of {suite}, and we have no identity of that suite"
-            ))
-        })
-    };
-    let routes: Vec<_> = servers
-        .into_iter()
-        .map(Into::into)
-        .map(route)
-        .collect::<io::Result<_>>()?;
-    match routes.is_empty() {
-        true => Err(invalid(
-            "a connector needs a server's public identity".into(),
-        )),
-        false => Ok(routes),
-    }
+    options: &Options,
+) -> io::Result<Vec<Client>> {
+    let client = |server: PeerKey| Client::new(keys, &server, &options.context);
+    let clients: io::Result<Vec<_>> = servers.into_iter().map(Into::into).map(client).collect();
+    (Some(clients?).filter(|clients| !clients.is_empty()))
+        .ok_or_else(|| invalid("a connector needs a server's public identity".into()))
 }
 
 impl fmt::Debug for Connector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Connector")
-            .field(&lock(&self.0.state).routes)
+            .field(&lock(&self.0.state).clients)
             .finish()
     }
 }

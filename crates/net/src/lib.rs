@@ -52,24 +52,24 @@
 #![forbid(unsafe_code)]
 
 mod adapters;
-mod connector;
-mod keys;
-mod listener;
 #[doc(hidden)]
-pub mod lobby;
+pub mod admission;
+mod connector;
+mod listener;
 mod options;
-mod socket;
+mod relay;
 mod stores;
 mod stream;
-mod tunnel;
+mod tcp;
 mod workers;
 
+pub use admission::Counters;
 pub use connector::Connector;
-pub use keys::{KeyRing, PeerKey};
 pub use latkex_ake::Fingerprint;
+pub use latkex_ake::keys::{KeyRing, PeerKey};
 pub use listener::{Control, Listener};
-pub use lobby::Counters;
 pub use options::Options;
+pub use relay::tunnel;
 pub use stores::{FolderStore, MemoryStore, PeerStore, StoreError};
 pub use stream::{Peer, Stream};
 

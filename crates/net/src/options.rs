@@ -7,9 +7,6 @@ use std::{io, thread};
 
 use crate::invalid;
 
-/// The handshake's own limit, which would otherwise show only when a peer connects.
-const CONTEXT_LIMIT: usize = 65535;
-
 /// How a [`Listener`](crate::Listener) or a [`Connector`](crate::Connector) shakes hands.
 ///
 /// ```
@@ -73,12 +70,6 @@ impl Options {
     }
 
     pub(crate) fn check(&self) -> io::Result<()> {
-        let length = self.context.len();
-        if length > CONTEXT_LIMIT {
-            return Err(invalid(format!(
-                "the context must be at most {CONTEXT_LIMIT} bytes, got {length}"
-            )));
-        }
         let limits = [
             ("max_unfinished", self.max_unfinished),
             ("max_unfinished_per_source", self.max_unfinished_per_source),

@@ -37,9 +37,9 @@ mod neon;
 #[cfg(any(with_avx2, with_neon))]
 mod pair;
 mod portable;
-#[cfg(all(feature = "std", any(unix, windows)))]
-pub mod socket;
 mod stack;
+#[cfg(feature = "std")]
+pub mod system;
 pub mod taint;
 mod tile;
 mod vector;

@@ -17,12 +17,12 @@ use super::{fixture, framed, rng};
 use crate::Input;
 
 // Places among a suite's identities. The ring has the first of each suite, and two more of FSXY.
-const CLIENT: usize = 3;
-const STRANGER: usize = 4;
+pub(super) const CLIENT: usize = 3;
+pub(super) const STRANGER: usize = 4;
 const BREAKS_THE_STORE: usize = 5;
-const IMPOSTOR: usize = 6;
+pub(super) const IMPOSTOR: usize = 6;
 
-fn cast<S: ConfirmingSuite>() -> &'static [Identity<S>] {
+pub(super) fn cast<S: ConfirmingSuite>() -> &'static [Identity<S>] {
     fixture::<Vec<_>, _>(|| {
         let mut cast =
             Vec::from_iter((0..IMPOSTOR).map(|seed| Identity::generate(&mut rng(seed as u8))));
@@ -50,17 +50,21 @@ impl PeerStore for Store {
     }
 }
 
-fn start() -> (Runtime, Mutex<Listener>) {
+pub(super) fn servers_keys() -> KeyRing {
     let mut keys = KeyRing::from(cast::<TinyPeikert>()[0].clone());
     for identity in &cast::<TinyFsxy>()[..CLIENT] {
         keys = keys.with(identity.clone()).unwrap();
     }
+    keys
+}
+
+fn start() -> (Runtime, Mutex<Listener>) {
     let store = Store {
         known: MemoryStore::new(both_suites(CLIENT)),
         failing: both_suites(BREAKS_THE_STORE),
     };
     let runtime = Builder::new_current_thread().enable_all().build().unwrap();
-    let listener = runtime.block_on(Listener::bind("127.0.0.1:0", keys, store));
+    let listener = runtime.block_on(Listener::bind("127.0.0.1:0", servers_keys(), store));
     (runtime, listener.unwrap().into())
 }
 

@@ -1,8 +1,7 @@
 //! A whole connection, with one side's transport failing in every way at every step. Each side reads
 //! only the start of what the other wrote, and ends cleanly only with all of it.
 
-use std::future::poll_fn;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
@@ -113,8 +112,6 @@ struct Plan {
     reads: bool,
     /// Bytes past its close, which the peer must ignore.
     goes_on: bool,
-    /// Reads and writes as a tunnel does.
-    in_place: bool,
 }
 
 #[derive(Default)]
@@ -126,17 +123,6 @@ struct Outcome {
     ended_well: bool,
 }
 
-/// The text is far shorter than one write can take.
-async fn write_in_place(stream: &mut Stream<Faulty>, mut text: &[u8]) -> io::Result<usize> {
-    poll_fn(|cx| stream.poll_write_in_place(cx, |places| text.read_vectored(places).unwrap())).await
-}
-
-async fn read_in_place(stream: &mut Stream<Faulty>, read: &mut Vec<u8>) -> io::Result<()> {
-    let mut take = |parts: &[io::IoSlice]| parts.iter().for_each(|part| read.extend(&**part));
-    while poll_fn(|cx| stream.poll_read_in_place(cx, &mut take)).await? > 0 {}
-    Ok(())
-}
-
 async fn converse(stream: io::Result<Stream<Faulty>>, plan: &Plan) -> Outcome {
     let mut outcome = Outcome::default();
     let Ok(mut stream) = stream else {
@@ -144,19 +130,11 @@ async fn converse(stream: io::Result<Stream<Faulty>>, plan: &Plan) -> Outcome {
     };
     let steps = async {
         assert_eq!(stream.write(&[]).await?, 0);
-        if plan.in_place {
-            write_in_place(&mut stream, &plan.text).await?;
-        } else {
-            stream.write_all(&plan.text).await?;
-        }
+        stream.write_all(&plan.text).await?;
         outcome.has_written = true;
         if plan.reads {
             stream.shutdown().await?;
-            if plan.in_place {
-                read_in_place(&mut stream, &mut outcome.read).await?;
-            } else {
-                stream.read_to_end(&mut outcome.read).await?;
-            }
+            stream.read_to_end(&mut outcome.read).await?;
             outcome.has_read_all = true;
         }
         io::Result::Ok(())
@@ -177,7 +155,6 @@ async fn connection<S: ConfirmingSuite>(input: &mut Input<'_>) {
         text: input.bytes().into(),
         reads: !input.take::<bool>(),
         goes_on: input.below(8) == 7,
-        in_place: input.take(),
     });
     let (one, other) = tokio::io::duplex(1 << 10);
     let mut ends = [one, other].map(|pipe| Faulty {

@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | `blocking` | threads: `Read` and `Write` over TCP or a Unix socket | `std` |
 //! | `tokio` | tasks: `AsyncRead` and `AsyncWrite` over any transport | `tokio` |
+//! | `opening`, `session` | your own I/O: the state machines that every stream drives | `std` |
 //! | [`records`] | your own I/O, after your own handshake | |
 //!
 //! The two streams speak the same protocol, and keep the same promises:
@@ -20,19 +21,22 @@
 //!
 //! The sizes and times of writes are not hidden.
 
-mod error;
-pub mod records;
 #[cfg(all(feature = "std", not(target_os = "unknown")))]
-mod stream;
+pub mod blocking;
+mod error;
+#[cfg(feature = "std")]
+pub mod opening;
+#[cfg(all(feature = "std", not(target_os = "unknown")))]
+mod options;
+pub mod records;
+#[cfg(feature = "std")]
+pub mod session;
+#[cfg(all(feature = "tokio", not(target_os = "unknown")))]
+pub mod tokio;
 
 pub use error::Error;
-#[cfg(all(feature = "tokio", not(target_os = "unknown")))]
-#[doc(hidden)]
-pub use stream::parts;
-#[cfg(all(feature = "tokio", not(target_os = "unknown")))]
-pub use stream::tokio;
 #[cfg(all(feature = "std", not(target_os = "unknown")))]
-pub use stream::{Options, blocking};
+pub use options::Options;
 
 /// The channel's derivations are the same in every suite: the session's keys already bind that.
 const PRF: crate::handshake::prf::Prf = crate::handshake::prf::Prf("channel");

@@ -5,6 +5,7 @@ use core::fmt;
 
 use latkex_core::rand_core::CryptoRng;
 use latkex_core::secret::SecretBuffer;
+#[cfg(feature = "std")]
 use latkex_core::side_by_side::KeyHash;
 
 use super::prf::{DIGEST_SIZE, Prf, wiping};
@@ -92,8 +93,8 @@ impl<S: Suite> PublicIdentity<S> {
 
     /// As `from_bytes`, for bytes whose fingerprint and [`known_hash`](Self::known_hash) were computed
     /// earlier.
-    #[doc(hidden)]
-    pub fn restore(
+    #[cfg(feature = "std")]
+    pub(crate) fn restore(
         bytes: &[u8],
         fingerprint: Fingerprint,
         hash: Option<KeyHash>,
@@ -103,8 +104,8 @@ impl<S: Suite> PublicIdentity<S> {
     }
 
     /// The hash that its KEM takes of the key, if it takes one.
-    #[doc(hidden)]
-    pub fn known_hash(&self) -> Option<KeyHash> {
+    #[cfg(feature = "std")]
+    pub(crate) fn known_hash(&self) -> Option<KeyHash> {
         S::Protocol::known_hash(&self.key)
     }
 

@@ -1,5 +1,6 @@
 //! The protocols, the two parties that run them, and what those hold.
 
+pub mod answered;
 pub mod coins;
 pub mod confirmation;
 pub mod error;
@@ -13,7 +14,6 @@ pub mod peikert;
 pub mod prf;
 pub mod protocol;
 pub mod responder;
-pub mod ring;
 pub mod session;
 pub mod signatures;
 pub mod suite;

@@ -5,7 +5,7 @@ use core::fmt;
 
 use latkex_core::rand_core::CryptoRng;
 
-use super::ring::Answered;
+use super::answered::Answered;
 use crate::{ConfirmingSuite, Error, Identity, Peers, Session};
 
 /// A responder that is waiting for message 3. Its peer is not authenticated yet: anyone can make

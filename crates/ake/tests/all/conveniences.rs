@@ -138,29 +138,3 @@ fn newhopes_hybrids_have_the_kem_traits() {
     check::<X25519Hybrid<NewHope512Cca>>();
     check::<X25519Hybrid<NewHope1024Cca>>();
 }
-
-/// Only a handshake that takes the stored hash, and does not compute it again, can fail on a wrong one.
-#[test]
-fn a_static_key_is_hashed_when_it_is_read_and_not_again() {
-    fn check<S: latkex_ake::ConfirmingSuite>() {
-        let rng = &mut latkex_testkit::rng(1);
-        let [alice, bob] = [(); 2].map(|()| latkex_ake::Identity::<S>::generate(rng));
-        let read = latkex_ake::PublicIdentity::<S>::from_bytes(bob.public().as_bytes()).unwrap();
-        assert!(read.known_hash().is_some() && read.known_hash() == bob.public().known_hash());
-        for (hash, works) in [
-            (read.known_hash(), true),
-            (None, true),
-            (Some([0; 32]), false),
-        ] {
-            let peer =
-                latkex_ake::PublicIdentity::restore(read.as_bytes(), *read.fingerprint(), hash)
-                    .unwrap();
-            let (initiator, first) = latkex_ake::Initiator::start(&alice, &peer, b"", rng).unwrap();
-            let (_, second) =
-                latkex_ake::Responder::respond(&bob, alice.public(), b"", &first, rng).unwrap();
-            assert_eq!(initiator.finish(&second).is_ok(), works);
-        }
-    }
-    check::<latkex_ake::suites::FsxyX25519FrodoKem976Aes>();
-    check::<latkex_ake::suites::FsxyX25519NewHope1024>();
-}

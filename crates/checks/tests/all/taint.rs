@@ -1,14 +1,17 @@
 //! No secret steers a branch or an address. All randomness and every stored key is marked secret,
 //! and Valgrind follows it from there. `.ci/constant-time` runs this.
 
+use std::collections::VecDeque;
 use std::hint::black_box;
+use std::io::{self, Read, Write};
 
+use latkex_ake::channel::opening::{Server, Step};
 use latkex_ake::channel::records;
+use latkex_ake::keys::{KeyRing, PeerKey};
 use latkex_ake::research::*;
 use latkex_ake::suites::*;
 use latkex_ake::{
-    Answered, ConfirmingSuite, Error, Identity, Initiator, MlDsa65, Responder, SignatureScheme,
-    X25519Hybrid,
+    ConfirmingSuite, Error, Identity, Initiator, MlDsa65, Responder, SignatureScheme, X25519Hybrid,
 };
 use latkex_bliss::signature::{RandomizedSigner, Verifier};
 use latkex_bliss::{BlissBI, ParameterSet, SigningKey};
@@ -211,29 +214,70 @@ fn handshakes() {
 #[test]
 #[ignore = "needs Valgrind"]
 fn the_choice_among_identities() {
-    fn ring<S: ConfirmingSuite>() {
+    /// Gives the server one message, and then would block.
+    struct Link(VecDeque<u8>, Vec<u8>);
+
+    impl Read for Link {
+        fn read(&mut self, space: &mut [u8]) -> io::Result<usize> {
+            let count = Some(self.0.read(space)?).filter(|&count| count > 0);
+            count.ok_or(io::ErrorKind::WouldBlock.into())
+        }
+    }
+
+    impl Write for Link {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.1.write(bytes)
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    /// Runs the server until it needs another message or is open, and gives what it has sent.
+    fn feed(
+        mut step: Step,
+        message: &[u8],
+        peer: &PeerKey,
+        rng: &mut SecretRng,
+    ) -> Option<(Step, Vec<u8>)> {
+        let framed = [&(message.len() as u32).to_be_bytes(), message].concat();
+        let mut link = Link(sent(&framed, None).into(), Vec::new());
+        loop {
+            step = match step {
+                Step::Transfer(mut step) => match step.run(&mut link) {
+                    Err(_) if !link.1.is_empty() => return Some((Step::Transfer(step), link.1)),
+                    outcome => outcome.ok()?,
+                },
+                Step::LookUp(step) => step.answer(Some(peer.clone())).ok()?,
+                Step::Compute(step) => step.run_with(rng).ok()?,
+                open => return Some((open, link.1)),
+            }
+        }
+    }
+
+    fn check<S: ConfirmingSuite>() {
         assert_silent(S::NAME, &|rng| {
-            let [client, outsider, ring @ ..] = [(); 4].map(|()| Identity::<S>::generate(rng));
-            for server in [&ring[0], &ring[1], &outsider] {
-                let (initiator, first) =
-                    Initiator::start(&client, server.public(), b"", rng).unwrap();
-                let peers = &mut client.public();
-                let (answered, second) =
-                    Answered::new(&ring, peers, b"", &sent(&first, None), rng).unwrap();
-                let third = initiator
-                    .finish(&sent(&second, None))
-                    .ok()
-                    .map(|(_, third)| sent(&third, None));
-                let reached = answered.finish(peers, &third.unwrap_or(vec![0; 32])).ok();
-                let expected = Some(server.public().fingerprint())
-                    .filter(|&name| name != outsider.public().fingerprint());
-                assert_eq!(reached.as_ref().map(|(_, name)| name), expected);
+            let [client, outsider, own @ ..] = [(); 4].map(|()| Identity::<S>::generate(rng));
+            let keys = KeyRing::from(own[0].clone()).with(own[1].clone()).unwrap();
+            let (server, known) = (Server::new(keys, b"").unwrap(), client.public().into());
+            for wanted in [&own[0], &own[1], &outsider].map(Identity::public) {
+                let (initiator, first) = Initiator::start(&client, wanted, b"", rng).unwrap();
+                let (step, second) = feed(server.start(), &first, &known, rng).unwrap();
+                let concluded = initiator.finish(&sent(&second[4..], None));
+                let third = concluded.map_or(vec![0; 32], |(_, third)| third);
+                let reached = match feed(step, &third, &known, rng) {
+                    Some((Step::Open(session), _)) => Some(session.own_identity),
+                    _ => None,
+                };
+                let is_ours = wanted != outsider.public();
+                assert_eq!(reached, is_ours.then_some(*wanted.fingerprint()));
             }
         });
     }
-    ring::<FsxyX25519FrodoKem976Aes>();
-    ring::<FsxyX25519NewHope1024>();
-    ring::<Fsxy106>();
+    check::<FsxyX25519FrodoKem976Aes>();
+    check::<FsxyX25519NewHope1024>();
+    check::<Fsxy106>();
 }
 
 fn one_message<S: one_pass::OnePassSuite>() {

@@ -1,27 +1,24 @@
 //! `latkex listen` and `latkex connect`.
 
-mod connection;
-mod relay;
+mod streams;
 
-use std::io;
-use std::net::TcpStream;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use latkex_ake::catalogue::list;
-use latkex_ake::channel::{Options, blocking};
+use latkex_ake::channel::Error;
 use latkex_ake::keyfile::Kind;
-use latkex_ake::{ConfirmingSuite, Identity};
-use latkex_net::MemoryStore;
+use latkex_net::{Connector, KeyRing, MemoryStore, PeerKey};
+use tokio::runtime::Builder;
+use tokio::time::timeout;
 
-use crate::endpoint::{self, Service, open, open_own};
-use crate::stored_key::StoredKey;
+use crate::endpoint::{self, Service};
 use crate::{file_identity, stderr};
-use connection::Connection;
-use relay::Relay;
+use streams::Streams;
 
+/// For the whole opening, the server's acceptance included.
+const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// `listen` waits for one peer, so it needs less room than a service.
 const HANDSHAKE_LIMIT: usize = 200;
 
@@ -55,64 +52,60 @@ struct Endpoint {
     service: Service,
 }
 
-type Stream = blocking::Stream<Arc<Connection>>;
-type Handshake = Box<dyn FnOnce(TcpStream, Options) -> io::Result<Stream>>;
-
 /// Joins standard input and output to the first of the peers that connects.
 pub fn listen(Listen { own: end, peer }: Listen) -> Result<()> {
-    refuse_aliases(&end.secret, &peer)?;
-    let (own, load) = open_own(&end.secret, endpoint::loaders())?;
-    let keys = (load.own)(&own)?;
-    let peers = peer
-        .iter()
-        .map(|path| (load.peer)(&open(path, Kind::PublicIdentity)?));
-    let peers = MemoryStore::new(peers.collect::<Result<Vec<_>>>()?);
-    let relay = Relay::new(&end.secret)?;
-
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
-    let stream = runtime.block_on(async {
+    let (keys, peers) = load(&end.secret, &peer)?;
+    run(&end.secret, async {
         let options = end.service.options().max_unfinished(HANDSHAKE_LIMIT);
+        let peers = MemoryStore::new(peers);
+        // Dropping the listener closes the port, and every other connection.
         let mut listener = endpoint::listen(&end.address, keys, peers, options).await?;
-        let stream = listener
-            .accept()
-            .await
-            .context("the listener has stopped")?;
+        let stream = (listener.accept().await).context("the listener has stopped")?;
         let peer = stream.peer();
         stderr::note(format_args!(
             "{} connected from {}",
             peer.fingerprint, peer.address
         ));
-        anyhow::Ok(stream.into_blocking(Connection::new)?)
-    })?;
-    // This closes the port, and every other connection.
-    drop(runtime);
-    relay.run(stream)
+        Ok(stream)
+    })
 }
 
 /// Joins standard input and output to the peer.
 pub fn connect(Connect { own: end, peer }: Connect) -> Result<()> {
-    refuse_aliases(&end.secret, std::slice::from_ref(&peer))?;
-    let table =
-        list!(fn(&StoredKey, &StoredKey) -> Result<Handshake>; confirming<S> => handshake::<S>);
-    let (own, prepare) = open_own(&end.secret, table)?;
-    let handshake = prepare(&own, &open(&peer, Kind::PublicIdentity)?)?;
-    let relay = Relay::new(&end.secret)?;
-    let options = Options::new().context(end.service.context.as_bytes());
-    let stream = TcpStream::connect(&end.address).and_then(|socket| handshake(socket, options));
-    relay.run(stream.with_context(|| format!("cannot connect to {}", end.address))?)
+    let (keys, servers) = load(&end.secret, &[peer])?;
+    let connector = Connector::with_options(keys, servers, end.service.options())?;
+    let opening = async {
+        let mut stream = connector.connect(&end.address).await?;
+        stream.accepted().await.map(|()| stream)
+    };
+    run(&end.secret, async {
+        let outcome = timeout(TIME_LIMIT, opening).await;
+        (outcome.unwrap_or_else(|_| Err(Error::TimedOut(TIME_LIMIT).into())))
+            .with_context(|| format!("cannot connect to {}", end.address))
+    })
 }
 
-fn handshake<S: ConfirmingSuite>(own: &StoredKey, peer: &StoredKey) -> Result<Handshake> {
-    let (own, peer): (Identity<S>, _) = (own.to_named()?, peer.to_named()?);
-    Ok(Box::new(move |socket, options| {
-        blocking::connect_with(Connection::new(socket), &own, &peer, options)
-    }))
+fn run(secret: &Path, opening: impl Future<Output = Result<latkex_net::Stream>>) -> Result<()> {
+    let streams = Streams::new(secret)?;
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(async { streams.join(opening.await?).await });
+    // A name's look-up cannot be cancelled.
+    runtime.shutdown_background();
+    outcome
 }
 
-fn refuse_aliases(secret: &Path, peers: &[PathBuf]) -> Result<()> {
+/// Our identity, and the peers, which must be of its suite.
+fn load(secret: &Path, peers: &[PathBuf]) -> Result<(KeyRing, Vec<PeerKey>)> {
     let mut inputs = vec![("--secret", secret)];
     inputs.extend(peers.iter().map(|peer| ("--peer", peer.as_path())));
-    file_identity::refuse(&inputs, &[("standard output", Path::new("-"))])
+    file_identity::refuse(&inputs, &[("standard output", Path::new("-"))])?;
+    let (keys, suite) = endpoint::own_identity(secret)?;
+    let peer = |path: &PathBuf| {
+        let file = endpoint::open(path, Kind::PublicIdentity)?;
+        let peer = file.read_with(PeerKey::from_file)?;
+        let expected = format_args!("public identity of {suite}");
+        ensure!(peer.suite() == suite, file.mismatch(expected));
+        Ok(peer)
+    };
+    Ok((keys, peers.iter().map(peer).collect::<Result<_>>()?))
 }

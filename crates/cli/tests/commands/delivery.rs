@@ -98,13 +98,99 @@ fn a_receiver_that_cannot_write_fails_the_sender_in_either_role() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_peer_that_keeps_a_finished_socket_is_left_with_a_warning() {
-    let (client, stream) = connect_to_library(&parties(SUITE), "billing");
-    let stream = stream.unwrap();
-    stream.close().unwrap();
-    assert_ended(end(client, "kept"), 0, "it may not have read it");
-    assert_eq!(std::io::read_to_string(stream).unwrap(), "kept");
+fn a_sender_ends_only_when_its_peer_has_confirmed_or_failed() {
+    let folder = parties(SUITE);
+    let pairs = [true, false].map(|reads| {
+        let (mut client, stream) = connect_to_library(&folder, "billing");
+        let stream = stream.unwrap();
+        stream.close().unwrap();
+        client.stdin.take().unwrap().write_all(b"kept").unwrap();
+        (reads, client, stream)
+    });
+    // The peer's host has everything, and the peer is far behind.
+    sleep(Duration::from_secs(11));
+    for (reads, mut client, stream) in pairs {
+        assert!(client.try_wait().unwrap().is_none());
+        if reads {
+            assert_eq!(std::io::read_to_string(&stream).unwrap(), "kept");
+        }
+        drop(stream);
+        assert_eq!(client.wait().unwrap().success(), reads);
+    }
+}
+
+#[test]
+fn a_receiver_whose_output_is_stalled_notices_the_senders_death() {
+    let folder = parties(SUITE);
+    let mut listener = Listener::of(folder.command(LISTEN).stdin(Stdio::null()));
+    let mut client = listener.connect(&folder, "client");
+    let text = numbers(200_000);
+    (client.stdin.as_ref().unwrap().write_all(text.as_bytes())).unwrap();
+    sleep(Duration::from_millis(300));
+    client.kill().and_then(|()| client.wait()).unwrap();
+    assert_eq!(listener.status(), Some(1));
+}
+
+#[test]
+fn the_input_that_nohup_leaves_is_empty_and_a_hangup_stays_ignored() {
+    let folder = parties(SUITE);
+    let script = format!("trap '' HUP; exec latkex {LISTEN} 0>/dev/null");
+    let mut listener = Listener::of(&mut folder.shell(&script));
+    let mut client = listener.connect(&folder, "client");
+    client
+        .stdout
+        .as_mut()
+        .unwrap()
+        .read_to_end(&mut Vec::new())
+        .unwrap();
+    listener.signal(rustix::process::Signal::HUP);
+    sleep(Duration::from_millis(100));
+    assert_ended(end(client, "hello"), 0, "");
+    assert_eq!(
+        (listener.heard(), listener.status()),
+        ("hello".into(), Some(0))
+    );
+
+    for (input, cause) in [("0>typo", "only for writing"), ("<.", "directory")] {
+        let mut listen = folder.shell(&format!("exec latkex {LISTEN} {input}"));
+        assert_ended(end(listen.spawn().unwrap(), ""), 1, cause);
+    }
+}
+
+/// The program is stopped meanwhile, so that it meets the signal before the end of its input.
+#[test]
+fn a_hangup_is_a_clean_end_only_after_both_pipes_have_closed_as_at_sshs_logout() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let folder = parties(SUITE);
+    for is_logout in [true, false] {
+        let (mut client, stream) = connect_to_library(&folder, "billing");
+        let mut stream = stream.unwrap();
+        stream.write_all(b"!").unwrap();
+        client
+            .stdout
+            .as_mut()
+            .unwrap()
+            .read_exact(&mut [0])
+            .unwrap();
+        let pid = Pid::from_child(&client);
+        kill_process(pid, Signal::STOP).unwrap();
+        client
+            .stdin
+            .as_ref()
+            .unwrap()
+            .write_all(b"goodbye")
+            .unwrap();
+        if is_logout {
+            drop((client.stdin.take(), client.stdout.take()));
+        }
+        for signal in [Signal::HUP, Signal::CONT] {
+            kill_process(pid, signal).unwrap();
+        }
+        let heard = std::io::read_to_string(&stream).ok();
+        assert_eq!(heard, is_logout.then(|| "goodbye".into()));
+        assert_eq!(stream.finish(Duration::from_secs(60)).is_ok(), is_logout);
+        assert_eq!(client.wait().unwrap().success(), is_logout);
+    }
 }
 
 #[test]

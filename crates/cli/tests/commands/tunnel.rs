@@ -154,6 +154,21 @@ fn a_backend_that_is_down_fails_only_its_connection() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn connect_fails_if_the_backend_has_closed_without_reading() {
+    let tunnel = Tunnel::new();
+    let connect = tunnel.serve.connect_arguments("client") + " --context db";
+    let mut client = tunnel.folder.spawn(&connect);
+    drop(tunnel.backend.accept().unwrap());
+    io::read_to_string(client.stdout.take().unwrap()).unwrap();
+    assert_ended(
+        end(client, "important"),
+        1,
+        "before it had taken all our data",
+    );
+}
+
+#[test]
 fn a_hangup_changes_the_keys_unless_a_file_is_bad() {
     let mut tunnel = Tunnel::new();
     let (mut near, mut far) = tunnel.open();

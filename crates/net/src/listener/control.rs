@@ -5,6 +5,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use latkex_ake::channel::opening::Server;
+
 use super::Shared;
 use crate::{Counters, KeyRing, StoreError, lock};
 
@@ -15,8 +17,8 @@ pub struct Control(pub(super) Arc<Shared>);
 impl Control {
     /// Gives new connections these identities. Open streams go on.
     pub fn set_keys(&self, keys: impl Into<KeyRing>) {
-        let keys = keys.into();
-        *lock(&self.0.keys) = keys;
+        let server = Server::new(keys, &self.0.options.context);
+        *lock(&self.0.server) = server.expect("the context was taken before");
     }
 
     /// Asks the store about each connected peer, resets the streams of those that it no longer has,
@@ -24,20 +26,20 @@ impl Control {
     /// once the others have been dealt with.
     pub async fn close_removed_peers(&self) -> Result<usize, StoreError> {
         let (mut removed, mut outcome) = (HashSet::new(), Ok(()));
-        for peer in self.0.members.begin_removal() {
+        for peer in self.0.open_streams.begin_removal() {
             match self.0.store.find(&peer).await {
                 Ok(Some(_)) => {}
                 Ok(None) => _ = removed.insert(peer),
                 Err(error) => outcome = Err(error),
             }
         }
-        let count = self.0.members.cut(|peer| removed.contains(peer));
+        let count = self.0.open_streams.cut(|peer| removed.contains(peer));
         outcome.map(|()| count)
     }
 
     /// What the listener has seen.
     pub fn counters(&self) -> Counters {
-        let open = self.0.members.count();
+        let open = self.0.open_streams.count();
         Counters {
             open,
             ..self.0.log.counters()
@@ -54,11 +56,11 @@ impl Control {
         self.0.stop.send_replace(true);
         let drained = async {
             self.0.stop.closed().await;
-            self.0.members.none_left().await;
+            self.0.open_streams.none_left().await;
         };
         let _ = tokio::time::timeout(limit, drained).await;
-        self.0.close_lobby();
-        self.0.members.close()
+        self.0.stop_admitting();
+        self.0.open_streams.close()
     }
 }
 

@@ -6,15 +6,15 @@ use std::pin::Pin;
 use std::sync::Arc;
 
 use latkex_ake::channel::Error;
-use latkex_ake::channel::parts::{Async, Offer, Wire, acceptance};
+use latkex_ake::channel::opening::Step;
+use latkex_ake::channel::tokio::transfer;
+use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 
 use super::Shared;
-use crate::keys::Identities;
-use crate::lobby::{Guest, Refusal, Stage};
-use crate::socket::Socket;
-use crate::{Fingerprint, Peer, PeerKey, PeerStore, StoreError, Stream, lock};
+use crate::admission::{Refusal, Slot, Stage};
+use crate::{Fingerprint, PeerKey, PeerStore, StoreError, Stream, lock};
 
 type LookUp<'a> = Pin<Box<dyn Future<Output = Result<Option<PeerKey>, StoreError>> + Send + 'a>>;
 
@@ -30,63 +30,43 @@ impl<P: PeerStore> AnyStore for P {
 }
 
 pub(super) async fn respond(
-    server: Arc<Shared>,
+    shared: Arc<Shared>,
     queue: mpsc::Sender<Stream>,
     mut tcp: TcpStream,
     address: SocketAddr,
-    guest: Guest,
+    slot: Slot,
 ) -> Result<(), Refusal> {
-    let removals = server.members.removals();
-    let mut wire = Wire::responding(Async(&mut tcp));
-    let keys = lock(&server.keys).clone();
-    let offer = |own: &Arc<dyn Identities>| -> Offer { (own.suite(), own.sizes()[0].clone()) };
-    let (place, first) = wire
-        .receive_first(&Vec::from_iter(keys.by_suite().iter().map(offer)))
-        .await?;
-    let own = keys.by_suite()[place].clone();
-    let (suite, [_, _, third_sizes]) = (own.suite(), own.sizes());
-
-    let claimed = server.find(own.claim(1, &first)).await?;
-    guest.reach(Stage::Offered);
-    let (identities, context) = (own.clone(), server.options.context.clone());
-    let answer = guest.compute(move || identities.respond(claimed, &context, &first));
-    let (accept, second) = answer.await?.map_err(Error::from)?;
-    wire.send(second).await?;
-
-    let third = wire.receive(3, third_sizes).await?;
-    guest.reach(Stage::Proving);
-    // A peer that names itself only now has signed. Otherwise there is just a tag to compare.
-    let verdict = match server.find(own.claim(3, &third)).await? {
-        None => accept(None, &third),
-        claimed => guest.compute(move || accept(claimed, &third)).await?,
+    let removals = shared.open_streams.removals();
+    let find = async |claimed| shared.store.find(&claimed).await.map_err(Refusal::Store);
+    let mut step = lock(&shared.server).start();
+    // Work is for message 1, and then for message 3.
+    let mut stage = Stage::Offered;
+    let session = loop {
+        step = match step {
+            Step::Transfer(step) => transfer(&mut tcp, step).await?,
+            Step::LookUp(step) => {
+                let peer = find(*step.claimed()).await?;
+                step.answer(peer)?
+            }
+            Step::Compute(step) => {
+                slot.reach(std::mem::replace(&mut stage, Stage::Proving));
+                slot.compute(|| step.run()).await??
+            }
+            Step::Open(session) => break session,
+        }
     };
-    let (session, reached) = verdict.map_err(Error::from)?;
+    slot.reach(Stage::Proving);
 
-    let place = queue
-        .reserve()
-        .await
-        .map_err(|_| io::Error::other("the listener has gone"))?;
-    wire.send(acceptance(session.sending_key()).into()).await?;
-    let peer = Peer::new(&session, reached, suite, address);
-    let mut stream = Stream::new(Socket::accepted(tcp), session, peer);
-    server.members.add(&mut stream);
+    let place = queue.reserve().await;
+    let place = place.map_err(|_| io::Error::other("the listener has gone"))?;
+    let (peer, mut stream) = (session.peer, Stream::new(tcp, address, session));
+    shared.open_streams.add(&mut stream);
     // A sweep of removed peers that began since the look-up has missed this stream.
-    if server.members.removals() != removals {
-        server.find(Some(stream.peer().fingerprint)).await?;
+    if shared.open_streams.removals() != removals && find(peer).await?.is_none() {
+        return Err(Error::from(latkex_ake::Error::UnknownPeer(peer)).into());
     }
+    // This accepts the client.
+    stream.flush().await?;
     place.send(stream);
     Ok(())
-}
-
-impl Shared {
-    /// The peer that is claimed, if one is.
-    async fn find(&self, claim: Option<Fingerprint>) -> Result<Option<PeerKey>, Refusal> {
-        let Some(claimed) = claim else {
-            return Ok(None);
-        };
-        match self.store.find(&claimed).await.map_err(Refusal::Store)? {
-            None => Err(Error::from(latkex_ake::Error::UnknownPeer(claimed)).into()),
-            found => Ok(found),
-        }
-    }
 }

@@ -2,23 +2,24 @@
 
 mod control;
 mod handshake;
-mod members;
+mod open_streams;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::task::{Context, Poll};
 use std::{fmt, io};
 
+use latkex_ake::channel::opening::Server;
 use tokio::net::{TcpListener, ToSocketAddrs};
 use tokio::sync::{mpsc, watch};
 use tokio::task::AbortHandle;
 
-use crate::lobby::{self, Log};
+use crate::admission::{self, Log};
 use crate::{KeyRing, Options, PeerStore, Stream};
 pub use control::Control;
 use handshake::AnyStore;
-use members::Members;
-pub(crate) use members::Membership;
+use open_streams::OpenStreams;
+pub(crate) use open_streams::Registration;
 
 /// Gives out channels from authenticated peers. The handshakes run in the background.
 ///
@@ -35,20 +36,20 @@ pub struct Listener {
 }
 
 struct Shared {
-    keys: Mutex<KeyRing>,
+    server: Mutex<Server>,
     store: Box<dyn AnyStore>,
     options: Options,
-    members: Arc<Members>,
+    open_streams: Arc<OpenStreams>,
     log: Arc<Log>,
-    /// The lobby holds its one receiver for as long as it runs.
+    /// The task that admits connections holds its one receiver for as long as it runs.
     stop: watch::Sender<bool>,
-    lobby: OnceLock<AbortHandle>,
+    admission: OnceLock<AbortHandle>,
 }
 
 impl Shared {
     /// Closes the port, and ends the unfinished handshakes.
-    fn close_lobby(&self) {
-        self.lobby.get().inspect(|lobby| lobby.abort());
+    fn stop_admitting(&self) {
+        self.admission.get().inspect(|admission| admission.abort());
     }
 }
 
@@ -69,7 +70,7 @@ impl Listener {
         peers: impl PeerStore,
         options: Options,
     ) -> io::Result<Self> {
-        Self::new(lobby::bind(address).await?, keys, peers, options)
+        Self::new(admission::bind(address).await?, keys, peers, options)
     }
 
     /// Takes over a socket that is listening already, such as one from systemd.
@@ -82,36 +83,26 @@ impl Listener {
         peers: impl PeerStore,
         options: Options,
     ) -> io::Result<Self> {
-        Self::start(socket, keys.into(), Box::new(peers), options)
-    }
-
-    fn start(
-        socket: TcpListener,
-        keys: KeyRing,
-        store: Box<dyn AnyStore>,
-        options: Options,
-    ) -> io::Result<Self> {
         options.check()?;
         let address = socket.local_addr()?;
-        let (queue, streams) = mpsc::channel(lobby::QUEUE_LENGTH);
+        let (queue, streams) = mpsc::channel(admission::QUEUE_LENGTH);
         let (stop, mut stopping) = watch::channel(false);
-        let (keys, members, log) = (Mutex::new(keys), Arc::default(), Arc::default());
         let shared = Arc::new(Shared {
-            keys,
-            store,
+            server: Server::new(keys, &options.context)?.into(),
+            store: Box::new(peers),
             options,
-            members,
-            log,
+            open_streams: Arc::default(),
+            log: Arc::default(),
             stop,
-            lobby: OnceLock::new(),
+            admission: OnceLock::new(),
         });
         let server = shared.clone();
-        let lobby = tokio::spawn(async move {
+        let admission = tokio::spawn(async move {
             let stop = async { drop(stopping.wait_for(|&stop| stop).await) };
-            let shake_hands = |tcp, address, guest| {
-                handshake::respond(server.clone(), queue.clone(), tcp, address, guest)
+            let shake_hands = |tcp, address, slot| {
+                handshake::respond(server.clone(), queue.clone(), tcp, address, slot)
             };
-            lobby::run(
+            admission::run(
                 socket,
                 &server.options,
                 server.log.clone(),
@@ -120,7 +111,7 @@ impl Listener {
             )
             .await;
         });
-        shared.lobby.get_or_init(|| lobby.abort_handle());
+        shared.admission.get_or_init(|| admission.abort_handle());
         Ok(Self {
             streams,
             address,
@@ -151,7 +142,7 @@ impl Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        self.shared.close_lobby();
+        self.shared.stop_admitting();
     }
 }
 

@@ -1,22 +1,29 @@
 //! An open channel, which its listener can close from outside.
 
-mod line;
-mod linger;
+mod connection;
 
+use std::fmt;
+use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
-use std::{fmt, io};
 
-use latkex_ake::channel::{Error, blocking};
-use latkex_ake::{Fingerprint, Session};
+use latkex_ake::Fingerprint;
+use latkex_ake::channel::Error;
+use latkex_ake::channel::session::Session;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+use tokio::runtime::Handle;
+use tokio::task::AbortHandle;
 
-use crate::listener::Membership;
-use crate::socket::Socket;
-pub(crate) use line::{Half, Line};
+use crate::listener::Registration;
+use crate::tcp;
+pub(crate) use connection::Connection;
+
+/// A read's buffer is initialised no further than the session can fill it.
+const READ_LIMIT: usize = 64 << 10;
 
 /// Who is at the other end of a [`Stream`], and how they got there.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,46 +37,49 @@ pub struct Peer {
     pub suite: &'static str,
     /// Its network address, which is not authenticated.
     pub address: SocketAddr,
-    /// See [`Session::channel_binding`].
+    /// See [`latkex_ake::Session::channel_binding`].
     pub channel_binding: [u8; 32],
 }
 
-impl Peer {
-    pub(crate) fn new(
-        session: &Session,
-        own_identity: Fingerprint,
-        suite: &'static str,
-        address: SocketAddr,
-    ) -> Self {
-        Self {
-            fingerprint: *session.peer(),
-            own_identity,
-            suite,
-            address,
-            channel_binding: *session.channel_binding(),
-        }
-    }
-}
-
-/// An open channel over TCP. It keeps the promises of [`latkex_ake::channel::tokio::Stream`], and
-/// its errors are that stream's.
+/// An open channel over TCP, whose errors are those of [`latkex_ake::channel`].
 ///
-/// It may also be dropped straight after `shutdown`, as hyper does. A task then keeps the connection
-/// until the peer has closed too, for at most 30 seconds, so that TCP does not discard our last data.
+/// It is used like a plain socket. What a write has taken goes out with no flush, a call that is
+/// cancelled loses and repeats nothing, and a host that vanishes is noticed in about two minutes.
+///
+/// `shutdown` ends our data, and fails if the server has refused us. After it succeeds the stream may
+/// be dropped, and the program may end: it has waited until the peer's host has everything, or until
+/// the peer has closed too. As with TCP, leaving the peer's data unread resets the connection.
+///
+/// Dropping it with no `shutdown` closes nothing, so that a task that fails half-way cannot pass off
+/// what it has written as complete: the peer gets [`Error::Cut`].
 pub struct Stream {
-    pub(crate) line: Arc<Line>,
+    pub(crate) connection: Arc<Connection>,
     peer: Peer,
     /// Keeps an accepted stream on its listener's list.
-    pub(crate) membership: Option<Membership>,
+    pub(crate) registration: Option<Registration>,
+    runtime: Handle,
+    /// Sends what the last write left behind.
+    flusher: Option<AbortHandle>,
+    shutdown: Option<Pin<Box<dyn Future<Output = io::Result<()>> + Send + Sync>>>,
+    resets_on_drop: bool,
 }
 
 impl Stream {
-    pub(crate) fn new(socket: Socket, session: Session, peer: Peer) -> Self {
-        let line = Arc::new(Line::new(socket, session));
+    pub(crate) fn new(tcp: TcpStream, address: SocketAddr, session: Box<Session>) -> Self {
         Self {
-            line,
-            peer,
-            membership: None,
+            peer: Peer {
+                fingerprint: session.peer,
+                own_identity: session.own_identity,
+                suite: session.suite,
+                address,
+                channel_binding: session.channel_binding,
+            },
+            connection: Connection::new(tcp, session),
+            registration: None,
+            runtime: Handle::current(),
+            flusher: None,
+            shutdown: None,
+            resets_on_drop: false,
         }
     }
 
@@ -78,31 +88,46 @@ impl Stream {
         &self.peer
     }
 
-    /// Ends the stream, and waits up to `limit` until the peer has read everything. See
-    /// [`latkex_ake::channel::tokio::Stream::finish`].
+    /// Waits until the server has accepted us, and fails with [`Error::Refused`] if it has not. Reads
+    /// and `shutdown` do this too. It may be cancelled, and on a listener's stream it returns at once.
+    pub async fn accepted(&mut self) -> io::Result<()> {
+        (self
+            .connection
+            .read(|reader| Ok(reader.is_accepted()?.then_some(()))))
+        .await
+    }
+
+    /// Ends the stream, and waits up to `limit` until the peer has read everything. It has the steps and
+    /// errors of [`latkex_ake::channel::blocking::Stream::finish`], and may be cancelled.
     pub async fn finish(&mut self, limit: Duration) -> io::Result<()> {
-        let ending = self.line.run(Half::Reading, |channel, cx| {
-            channel.get_mut().poll_finish(cx)
-        });
+        let ending = self.connection.end(Session::finish);
         (tokio::time::timeout(limit, ending).await).map_err(|_| Error::Unconfirmed(limit))?
     }
 
-    /// For `latkex listen`, which has a thread for each direction.
-    #[doc(hidden)]
-    pub fn into_blocking<T: blocking::Transport>(
-        self,
-        wrap: fn(std::net::TcpStream) -> T,
-    ) -> io::Result<blocking::Stream<T>> {
-        self.line.take()?.into_blocking(|socket| {
-            let tcp = socket.tcp.into_std()?;
-            tcp.set_nonblocking(false).map(|()| wrap(tcp))
-        })
+    /// Resets the connection, as when what it was for has failed.
+    pub fn abort(mut self) {
+        self.resets_on_drop = true;
+    }
+
+    /// Chooses whether the stream's end, or the program's, resets the connection.
+    pub(crate) fn reset_on_drop(&mut self, reset: bool) {
+        tcp::reset_on_drop(&self.connection.tcp, reset);
+        self.resets_on_drop = reset;
     }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        linger::start(&self.line, self.membership.take());
+        self.flusher.take().inspect(AbortHandle::abort);
+        if self.resets_on_drop {
+            (self.connection).abort(ErrorKind::ConnectionAborted, "the stream was dropped");
+        } else if self.connection.release() {
+            let (connection, registration) = (self.connection.clone(), self.registration.take());
+            self.runtime.spawn(async move {
+                connection.linger().await;
+                drop(registration);
+            });
+        }
     }
 }
 
@@ -110,33 +135,68 @@ impl AsyncRead for Stream {
     fn poll_read(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-        space: &mut ReadBuf<'_>,
+        output: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        self.line.poll(Half::Reading, cx, |channel, cx| {
-            channel.poll_read(cx, space)
-        })
+        let space = output.initialize_unfilled_to(output.remaining().min(READ_LIMIT));
+        let outcome = self
+            .connection
+            .poll(cx, TcpStream::poll_read_ready, |session, link| {
+                session
+                    .reader
+                    .receive_until(link, |reader| reader.read(space))
+            });
+        outcome.map_ok(|count| output.advance(count))
     }
 }
 
 impl AsyncWrite for Stream {
     fn poll_write(
-        self: Pin<&mut Self>,
+        mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         data: &[u8],
     ) -> Poll<io::Result<usize>> {
-        self.line.poll(Half::Writing, cx, |channel, cx| {
-            channel.poll_write(cx, data)
-        })
+        let writing = self
+            .connection
+            .poll(cx, TcpStream::poll_write_ready, |session, link| {
+                Ok((
+                    session.writer.write(link, data)?,
+                    session.writer.wants_to_send(),
+                ))
+            });
+        let (taken, is_behind) = ready!(writing)?;
+        if is_behind {
+            let connection = self.connection.clone();
+            let flusher = self
+                .runtime
+                .spawn(async move { connection.end(|it, link| it.writer.send(link)).await });
+            (self.flusher.replace(flusher.abort_handle())).inspect(AbortHandle::abort);
+        }
+        Poll::Ready(Ok(taken))
     }
 
     fn poll_flush(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.line
-            .poll(Half::Writing, cx, |channel, cx| channel.poll_flush(cx))
+        self.connection
+            .poll(cx, TcpStream::poll_write_ready, |session, link| {
+                session.writer.send(link)
+            })
     }
 
     fn poll_shutdown(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.line
-            .poll(Half::Writing, cx, |channel, cx| channel.poll_shutdown(cx))
+        let this = self.get_mut();
+        let shutdown = this.shutdown.get_or_insert_with(|| {
+            let connection = this.connection.clone();
+            Box::pin(async move {
+                connection.end(Session::deliver).await?;
+                // The program may end now, and leave the rest to the system.
+                if tcp::unacknowledged(&connection.tcp) > Some(0) {
+                    tcp::restore_backoff(&connection.tcp);
+                }
+                Ok(())
+            })
+        });
+        let outcome = ready!(shutdown.as_mut().poll(cx));
+        this.shutdown = None;
+        Poll::Ready(outcome)
     }
 }
 
@@ -145,5 +205,23 @@ impl fmt::Debug for Stream {
         f.debug_struct("Stream")
             .field("peer", &self.peer)
             .finish_non_exhaustive()
+    }
+}
+
+#[tokio::test]
+#[cfg(target_os = "linux")]
+async fn both_ends_set_nodelay_and_keepalive() {
+    use latkex_ake::{Identity, suites::FsxyX25519NewHope1024 as Suite};
+
+    let [client, server] =
+        [1, 2].map(|seed| Identity::<Suite>::generate(&mut latkex_testkit::rng(seed)));
+    let peers = crate::MemoryStore::new([client.public()]);
+    let connector = crate::Connector::new(client, [server.public()]).unwrap();
+    let mut listener = (crate::Listener::bind("127.0.0.1:0", server, peers).await).unwrap();
+    let near = connector.connect(listener.local_addr()).await.unwrap();
+    for stream in [near, listener.accept().await.unwrap()] {
+        let socket = socket2::SockRef::from(&stream.connection.tcp);
+        assert!(socket.tcp_nodelay().unwrap() && socket.keepalive().unwrap());
+        assert_eq!(socket.tcp_keepalive_time().unwrap().as_secs(), 60);
     }
 }

@@ -52,7 +52,9 @@ async fn a_wrong_or_missing_acceptance_fails_every_read() {
         for _ in 0..2 {
             assert_eq!(cause(rest(&mut near).await), expected);
         }
-        near.finish(PATIENCE).await.unwrap_err();
+        assert_eq!(cause(near.accepted().await), expected);
+        assert_eq!(cause(near.shutdown().await), expected);
+        assert_eq!(cause(near.finish(PATIENCE).await), expected);
     }
 }
 
@@ -86,6 +88,32 @@ async fn peikerts_refusal_is_the_first_reads_error() {
     stream.write_all(b"early").await.unwrap();
     assert_eq!(cause(rest(&mut stream).await), Error::Refused);
     assert_eq!(listener.control().counters().unknown_peers, 1);
+}
+
+#[tokio::test]
+async fn a_client_that_only_writes_learns_of_its_refusal() {
+    let [server, stranger] = [1, 2].map(party::<Peikert>);
+    let listener = listen(server.clone(), MemoryStore::default()).await;
+    for length in [0, 5, 10_000_000] {
+        let connecting = connector(&stranger, &server).connect(listener.local_addr());
+        let mut stream = connecting.await.unwrap();
+        let sending = async {
+            stream.write_all(&vec![0; length]).await?;
+            stream.shutdown().await
+        };
+        assert_eq!(cause(soon(sending).await), Error::Refused);
+    }
+}
+
+#[tokio::test]
+async fn a_shutdown_waits_for_the_verdict() {
+    let (mut near, socket, _) = before_acceptance().await;
+    near.write_all(b"early").await.unwrap();
+    let brief = Duration::from_millis(200);
+    timeout(brief, near.shutdown()).await.unwrap_err();
+    timeout(brief, near.accepted()).await.unwrap_err();
+    drop(socket);
+    assert_eq!(cause(soon(near.shutdown()).await), Error::Refused);
 }
 
 #[tokio::test]

@@ -198,19 +198,3 @@ async fn senseless_options_are_refused_at_once() {
         assert!(outcome.unwrap_err().to_string().contains(cause), "{cause}");
     }
 }
-
-#[tokio::test]
-#[cfg(target_os = "linux")]
-async fn both_ends_set_nodelay_and_keepalive() {
-    let (mut near, mut far) = pair().await;
-    pass(&mut far, &mut near).await;
-    for stream in [near, far] {
-        let stream = stream.into_blocking(|tcp| {
-            let socket = socket2::SockRef::from(&tcp);
-            assert!(socket.tcp_nodelay().unwrap() && socket.keepalive().unwrap());
-            assert_eq!(socket.tcp_keepalive_time().unwrap().as_secs(), 60);
-            tcp
-        });
-        stream.unwrap();
-    }
-}

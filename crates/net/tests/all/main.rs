@@ -1,11 +1,16 @@
 //! The listener and the connector, on loopback.
 
 mod connector;
+mod delivery;
 mod fleet;
 mod frameworks;
 mod keys;
+#[cfg(target_os = "linux")]
+mod like_tcp;
 mod listener;
 mod memory;
+#[cfg(target_os = "linux")]
+mod minutes;
 mod stores;
 mod tunnel;
 

@@ -5,25 +5,22 @@ use tokio::task::JoinHandle;
 
 use super::*;
 
-type Joined = JoinHandle<io::Result<()>>;
+pub type Joined = JoinHandle<io::Result<()>>;
 
 /// Two plain sockets that reach each other through a channel, and the tasks between them.
-async fn tunnel() -> [(TcpStream, Joined); 2] {
+pub async fn tunnel() -> [(TcpStream, Joined); 2] {
     tunnel_over(pair().await).await
 }
 
-async fn tunnel_over((near, far): (Stream, Stream)) -> [(TcpStream, Joined); 2] {
-    let end = async |stream: Stream| {
-        let listener = TcpListener::bind(LOOPBACK).await.unwrap();
-        let outer = TcpStream::connect(listener.local_addr().unwrap())
-            .await
-            .unwrap();
-        (
-            outer,
-            tokio::spawn(stream.join(listener.accept().await.unwrap().0)),
-        )
-    };
-    [end(near).await, end(far).await]
+pub async fn tunnel_over((near, far): (Stream, Stream)) -> [(TcpStream, Joined); 2] {
+    [plain_end(near).await, plain_end(far).await]
+}
+
+pub async fn plain_end(stream: Stream) -> (TcpStream, Joined) {
+    let listener = TcpListener::bind(LOOPBACK).await.unwrap();
+    let outer = TcpStream::connect(listener.local_addr().unwrap()).await;
+    let inner = listener.accept().await.unwrap().0;
+    (outer.unwrap(), tokio::spawn(stream.join(inner)))
 }
 
 fn reset(socket: TcpStream) {
@@ -87,7 +84,7 @@ async fn a_side_that_vanishes_after_its_half_close_ends_a_quiet_tunnel() {
 }
 
 /// Writes until the tunnel takes no more.
-async fn fill(socket: &mut TcpStream) {
+pub async fn fill(socket: &mut TcpStream) {
     while timeout(Duration::from_millis(50), socket.write(&[0; 1 << 16]))
         .await
         .is_ok()
@@ -121,4 +118,58 @@ async fn the_listener_can_cut_a_tunnel_whose_plain_side_is_not_reading() {
         ErrorKind::ConnectionAborted
     );
     rest(&mut far).await.unwrap_err();
+}
+
+#[tokio::test]
+async fn a_reader_that_is_stalled_is_reset_when_the_far_end_or_its_tunnel_goes() {
+    for is_tunnels_death in [false, true] {
+        let [(mut near, first), (far, second)] = tunnel().await;
+        fill(&mut near).await;
+        match is_tunnels_death {
+            true => first.abort(),
+            false => reset(near),
+        }
+        soon(second).await.unwrap().unwrap_err();
+        until(|| far.peer_addr().is_err()).await;
+    }
+}
+
+#[tokio::test]
+async fn a_tunnel_that_is_dropped_after_a_half_close_still_resets() {
+    let [(mut near, first), (mut far, second)] = tunnel().await;
+    near.shutdown().await.unwrap();
+    assert_eq!(rest(&mut far).await.unwrap(), []);
+    first.abort();
+    soon(second).await.unwrap().unwrap_err();
+}
+
+#[tokio::test]
+#[cfg(target_os = "linux")]
+async fn a_plain_end_that_has_left_fails_the_senders_finish() {
+    for length in [1, 1000] {
+        let (mut sender, far) = pair().await;
+        let (backend, joined) = plain_end(far).await;
+        drop(backend);
+        assert_eq!(rest(&mut sender).await.unwrap(), []);
+        sender.write_all(&noise(length)).await.unwrap();
+        assert_eq!(cause(sender.finish(PATIENCE).await), Error::Undelivered);
+        soon(joined).await.unwrap().unwrap_err();
+    }
+}
+
+#[tokio::test]
+async fn the_tunnels_own_sockets_reset_from_their_first_moment() {
+    let ours = latkex_net::tunnel::bind(LOOPBACK).await.unwrap();
+    let mut client = TcpStream::connect(ours.local_addr().unwrap())
+        .await
+        .unwrap();
+    drop(ours.accept().await);
+    let theirs = TcpListener::bind(LOOPBACK).await.unwrap();
+    let connected = latkex_net::tunnel::connect(theirs.local_addr().unwrap()).await;
+    let mut backend = theirs.accept().await.unwrap().0;
+    drop(connected);
+    for socket in [&mut client, &mut backend] {
+        let end = rest(socket).await.unwrap_err();
+        assert_eq!(end.kind(), ErrorKind::ConnectionReset);
+    }
 }

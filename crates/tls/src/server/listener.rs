@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{fmt, future, io};
 
 use latkex_net::Options;
-use latkex_net::lobby::{self, Guest, Stage};
+use latkex_net::admission::{self, Slot, Stage};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use tokio::task::AbortHandle;
@@ -25,7 +25,7 @@ type Accepted = (TlsStream<TcpStream>, SocketAddr);
 pub struct Listener {
     connections: mpsc::Receiver<Accepted>,
     address: SocketAddr,
-    lobby: AbortHandle,
+    admission: AbortHandle,
 }
 
 impl Configs {
@@ -35,23 +35,23 @@ impl Configs {
     /// Outside a tokio runtime.
     pub fn listen(self, socket: TcpListener, time_limit: Duration) -> io::Result<Listener> {
         let address = socket.local_addr()?;
-        let (queue, connections) = mpsc::channel(lobby::QUEUE_LENGTH);
-        let shake_hands = move |tcp, address, guest: Guest| {
+        let (queue, connections) = mpsc::channel(admission::QUEUE_LENGTH);
+        let shake_hands = move |tcp, address, slot: Slot| {
             let (configs, queue) = (self.clone(), queue.clone());
             async move {
                 let start = LazyConfigAcceptor::new(Default::default(), tcp).await?;
-                guest.reach(Stage::Answered);
+                slot.reach(Stage::Answered);
                 let config = configs.choose(&start.client_hello());
                 let stream = start.into_stream(config).await?;
-                guest.reach(Stage::Proving);
+                slot.reach(Stage::Proving);
                 // It fails only if the listener has gone.
                 let _ = queue.send((stream, address)).await;
                 Ok(())
             }
         };
-        let lobby = tokio::spawn(async move {
+        let admission = tokio::spawn(async move {
             let options = Options::new().time_limit(time_limit);
-            lobby::run(
+            admission::run(
                 socket,
                 &options,
                 Default::default(),
@@ -60,11 +60,11 @@ impl Configs {
             )
             .await;
         });
-        let lobby = lobby.abort_handle();
+        let admission = admission.abort_handle();
         Ok(Listener {
             connections,
             address,
-            lobby,
+            admission,
         })
     }
 }
@@ -101,7 +101,7 @@ impl axum::serve::Listener for Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        self.lobby.abort();
+        self.admission.abort();
     }
 }
 

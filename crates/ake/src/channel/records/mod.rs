@@ -54,7 +54,8 @@ pub(super) const DATA_LIMIT: usize = 1 << 14;
 const HEADER_SIZE: usize = 3;
 type Header = [u8; HEADER_SIZE];
 const TAG_SIZE: usize = 16;
-pub(super) const OVERHEAD: usize = HEADER_SIZE + TAG_SIZE;
+/// The bytes that a record adds to its data, and so the length of a close.
+pub const OVERHEAD: usize = HEADER_SIZE + TAG_SIZE;
 /// Each direction holds up to four full records, so that they share a system call.
 const BUFFER_LIMIT: usize = 4 * (DATA_LIMIT + OVERHEAD);
 
@@ -78,9 +79,15 @@ fn parts(record: &mut [u8]) -> (&mut Header, &mut [u8], &mut Tag) {
 }
 
 #[derive(Clone, Copy)]
-enum Fault {
+#[cfg_attr(
+    not(feature = "std"),
+    expect(dead_code, reason = "only a session has an acceptance")
+)]
+pub(super) enum Fault {
     Cut = 1,
-    BadRecord = 2,
+    BadRecord,
+    Refused,
+    BadAcceptance,
 }
 
 /// Shared by the two directions, so that a fault ends both.
@@ -93,10 +100,12 @@ impl Health {
     }
 
     fn check(&self) -> Result<(), Error> {
-        match self.0.load(Ordering::Acquire) {
-            0 => Ok(()),
-            fault if fault == Fault::Cut as u8 => Err(Error::Cut),
-            _ => Err(Error::BadRecord),
-        }
+        Err(match self.0.load(Ordering::Acquire) {
+            0 => return Ok(()),
+            fault if fault == Fault::Cut as u8 => Error::Cut,
+            fault if fault == Fault::BadRecord as u8 => Error::BadRecord,
+            fault if fault == Fault::Refused as u8 => Error::Refused,
+            _ => crate::Error::AuthenticationFailed.into(),
+        })
     }
 }

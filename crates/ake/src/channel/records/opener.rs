@@ -2,7 +2,6 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::fmt;
 use core::ops::Range;
 
 use latkex_core::secret::SecretBuffer;
@@ -62,7 +61,7 @@ impl Opener {
 
     /// As [`read`](Self::read), but it opens all the records that are here where they lie, shows
     /// their data to `take` if there is any, and wipes it.
-    #[cfg(all(feature = "tokio", not(target_os = "unknown")))]
+    #[cfg(feature = "std")]
     pub(crate) fn read_in_place(
         &mut self,
         take: impl FnOnce(&[std::io::IoSlice<'_>]),
@@ -124,13 +123,24 @@ impl Opener {
 
     /// Whether the peer's close comes next, and not data. It takes no data out, and `None` is as
     /// for [`read`](Self::read).
-    #[cfg(all(feature = "std", not(target_os = "unknown")))]
+    #[cfg(feature = "std")]
     pub(crate) fn is_at_close(&mut self) -> Result<Option<bool>, Error> {
         Ok(self.advance(&mut [])?.map(|_| self.cipher.is_none()))
     }
 
+    /// Whether the peer's close, or a fault, has been met.
+    #[cfg(feature = "std")]
+    pub(crate) fn is_closed(&self) -> bool {
+        self.cipher.is_none()
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn has_room(&self) -> bool {
+        self.is_closed() || self.unopened.len() < BUFFER_LIMIT
+    }
+
     /// The buffer, if nothing waits in it or in the plaintext, which is then freed.
-    #[cfg(all(feature = "tokio", not(target_os = "unknown")))]
+    #[cfg(feature = "std")]
     pub(crate) fn idle_buffer(&mut self) -> Option<&mut Vec<u8>> {
         if !self.unopened.is_empty() || !self.unread.is_empty() {
             return None;
@@ -140,6 +150,12 @@ impl Opener {
         }
         self.unopened = 0..0;
         Some(&mut self.buffer)
+    }
+
+    /// Ends both directions.
+    pub(in crate::channel) fn fail(&mut self, fault: Fault) {
+        self.cipher = None;
+        self.health.report(fault);
     }
 
     fn advance(&mut self, output: &mut [u8]) -> Result<Option<usize>, Error> {
@@ -157,8 +173,7 @@ impl Opener {
     /// too long. With no `output` it stays where it is.
     fn open_next(&mut self, output: Option<&mut [u8]>) -> Result<Option<usize>, Error> {
         self.try_open_next(output).or_else(|fault| {
-            self.cipher = None;
-            self.health.report(fault);
+            self.fail(fault);
             self.health.check().map(|()| None)
         })
     }
@@ -216,13 +231,9 @@ impl Opener {
     }
 }
 
-impl fmt::Debug for Opener {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Opener").finish_non_exhaustive()
-    }
-}
+opaque_debug::implement!(Opener);
 
-#[cfg(all(test, feature = "tokio"))]
+#[cfg(all(test, feature = "std"))]
 mod tests {
     use super::super::Sealer;
     use super::*;

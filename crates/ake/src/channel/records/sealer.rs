@@ -2,7 +2,6 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::fmt;
 use core::ops::Range;
 
 use super::{BUFFER_LIMIT, CLOSE, Cipher, DATA, DATA_LIMIT, Health, OVERHEAD, parts};
@@ -45,7 +44,7 @@ impl Sealer {
 
     /// Has `fill` put data straight into the places of its records, and seals as many bytes as it
     /// says. Nothing may be pending.
-    #[cfg(all(feature = "tokio", not(target_os = "unknown")))]
+    #[cfg(feature = "std")]
     pub(crate) fn write_in_place(
         &mut self,
         fill: impl FnOnce(&mut [std::io::IoSliceMut<'_>]) -> usize,
@@ -58,7 +57,10 @@ impl Sealer {
         assert!(self.pending.is_empty());
         let records = self.room(ONE_PACKET).chunks_mut(DATA_LIMIT + OVERHEAD);
         let places = records.map(|record| std::io::IoSliceMut::new(parts(record).1));
-        let taken = fill(&mut Vec::from_iter(places));
+        let mut places = Vec::from_iter(places);
+        let room: usize = places.iter().map(|place| place.len()).sum();
+        let taken = fill(&mut places);
+        assert!(taken <= room, "more written than there was room for");
         for start in (0..taken).step_by(DATA_LIMIT) {
             self.seal(DATA, DATA_LIMIT.min(taken - start));
         }
@@ -94,8 +96,13 @@ impl Sealer {
         }
     }
 
+    #[cfg(feature = "std")]
+    pub(crate) fn is_closed(&self) -> bool {
+        self.cipher.is_none()
+    }
+
     /// The buffer, if nothing waits in it.
-    #[cfg(all(feature = "tokio", not(target_os = "unknown")))]
+    #[cfg(feature = "std")]
     pub(crate) fn idle_buffer(&mut self) -> Option<&mut Vec<u8>> {
         self.pending.is_empty().then_some(&mut self.buffer)
     }
@@ -131,8 +138,4 @@ impl Sealer {
     }
 }
 
-impl fmt::Debug for Sealer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sealer").finish_non_exhaustive()
-    }
-}
+opaque_debug::implement!(Sealer);

@@ -150,3 +150,21 @@ async fn a_task_learns_of_a_receiver_that_failed() {
         assert_eq!(cause(sender.finish(LONG).await), Error::Undelivered);
     }
 }
+
+/// The receiver's close comes when most of the data has yet to leave the sender's socket.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_stream_that_is_dropped_after_its_close_outlives_the_peers_close() {
+    let (mut sender, receiver) = open(sockets());
+    let (closed, has_closed) = std::sync::mpsc::channel();
+    let send = move || {
+        sender.write_all(&text(500_000))?;
+        sender.close().map(|()| closed.send(()))
+    };
+    let receive = || {
+        has_closed.recv().unwrap();
+        std::thread::sleep(BRIEF);
+        receiver.close().and_then(|()| read_all(&receiver))
+    };
+    assert!(both(receive, send).0.unwrap() == text(500_000));
+}

@@ -1,105 +1,112 @@
-//! The tunnel's reads and writes, against the ordinary ones.
+//! A session's reads and writes in place, against the ordinary ones.
 
-use std::future::poll_fn;
-use std::io::Read;
+use std::io::{Read, Write};
 
-use latkex_ake::channel::tokio::Stream;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream, duplex};
+use latkex_ake::channel::session::Session;
 
+use super::opening::accepted;
 use super::*;
 
 const RECORD: usize = 1 << 14;
 
-/// One side of the fixed sessions, and the far end of its transport.
-fn raw(session: Session, room: usize) -> (Stream<DuplexStream>, DuplexStream) {
-    let (near, far) = duplex(room);
-    (Stream::new(near, session), far)
+fn write_in_place(
+    session: &mut Session,
+    wire: &mut dyn Write,
+    mut data: &[u8],
+) -> io::Result<usize> {
+    (session.writer).write_in_place(wire, |places| data.read_vectored(places).unwrap())
 }
 
-async fn write_in_place(stream: &mut Stream<DuplexStream>, mut data: &[u8]) -> io::Result<usize> {
-    poll_fn(|cx| stream.poll_write_in_place(cx, |places| data.read_vectored(places).unwrap())).await
+/// Takes nothing.
+struct Full;
+
+impl Write for Full {
+    fn write(&mut self, _: &[u8]) -> io::Result<usize> {
+        Err(io::ErrorKind::WouldBlock.into())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// The data up to the close or the first error.
-async fn read_in_place(stream: &mut Stream<DuplexStream>) -> (Vec<u8>, io::Result<usize>) {
+fn read_in_place(session: &mut Session, mut wire: &[u8], room: u64) -> (Vec<u8>, Option<Error>) {
     let mut data = Vec::new();
     loop {
         let before = data.len();
-        let reading = poll_fn(|cx| {
-            stream.poll_read_in_place(cx, |parts| {
-                parts.iter().for_each(|part| data.extend(&**part))
-            })
-        });
-        match reading.await {
-            Ok(count @ 1..) => assert_eq!(count, data.len() - before),
-            end => return (data, end),
+        match session
+            .reader
+            .read_in_place(|parts| parts.iter().for_each(|part| data.extend(&**part)))
+        {
+            Ok(Some(count @ 1..)) => assert_eq!(count, data.len() - before),
+            Ok(None) => session
+                .reader
+                .receive(&mut wire.by_ref().take(room))
+                .unwrap(),
+            end => return (data, end.err()),
         }
     }
 }
 
 /// What ordinary writes of these pieces, and a close, put on the wire.
-async fn wire_of(pieces: impl Iterator<Item = &[u8]>) -> Vec<u8> {
-    let ((mut client, mut far), mut wire) = (raw(sessions().0, 1 << 20), Vec::new());
+fn wire_of<'a>(pieces: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    let ([mut client, _], mut wire) = (accepted(), Vec::new());
     for piece in pieces {
-        client.write_all(piece).await.unwrap();
+        assert_eq!(client.writer.write(&mut wire, piece).unwrap(), piece.len());
     }
-    client.shutdown().await.unwrap();
-    drop(client);
-    far.read_to_end(&mut wire).await.unwrap();
+    client.writer.close(&mut wire).unwrap();
     wire
 }
 
-#[tokio::test]
-async fn writes_give_the_ordinary_records_and_fit_one_packet() {
+#[test]
+fn writes_give_the_ordinary_records_and_fit_one_packet() {
     let text = &text(100_000);
     for length in [0, 1, RECORD - 1, RECORD, RECORD + 1, 3 * RECORD, text.len()] {
-        // The transport takes little at once, so the second write has to wait for the first.
-        let ((mut client, mut far), mut wire) = (raw(sessions().0, 1000), Vec::new());
-        let writing = async move {
-            let taken = write_in_place(&mut client, &text[..length]).await.unwrap();
-            assert_eq!(write_in_place(&mut client, b"more").await.unwrap(), 4);
-            client.shutdown().await.unwrap();
-            assert_eq!(
-                cause(write_in_place(&mut client, b"late").await),
-                Error::Closed
-            );
-            taken
-        };
-        let (taken, _) = tokio::join!(writing, far.read_to_end(&mut wire));
+        let ([mut client, _], mut wire) = (accepted(), Vec::new());
+        let taken = write_in_place(&mut client, &mut Full, &text[..length]).unwrap();
         assert_eq!(taken, length.min((63 << 10) - 4 * 19));
-        assert!(wire == wire_of([&text[..taken], b"more"].into_iter()).await);
+        if taken > 0 {
+            (client.writer.write_in_place(&mut Full, |_| unreachable!())).unwrap_err();
+        }
+        assert_eq!(write_in_place(&mut client, &mut wire, b"more").unwrap(), 4);
+        client.writer.close(&mut wire).unwrap();
+        assert_eq!(
+            cause(write_in_place(&mut client, &mut wire, b"late")),
+            Error::Closed
+        );
+        assert!(wire == wire_of([&text[..taken], b"more"].into_iter()));
     }
 }
 
-#[tokio::test]
-async fn reads_give_all_the_data_even_after_an_ordinary_read_of_part_of_a_record() {
+#[test]
+fn reads_give_all_the_data_even_after_an_ordinary_read_of_part_of_a_record() {
     let text = text(200_000);
     for (piece, room) in [(1 << 16, 1 << 20), (1 << 16, 777), (30, 1 << 20)] {
-        let wire = wire_of(text.chunks(piece)).await;
-        let (mut server, mut far) = raw(sessions().1, room);
-        let reading = async {
-            assert_eq!(server.read_u8().await.unwrap(), text[0]);
-            read_in_place(&mut server).await
-        };
-        let ((data, end), _) = tokio::join!(reading, far.write_all(&wire));
-        assert!(data == text[1..] && end.unwrap() == 0);
+        let ([_, mut server], wire) = (accepted(), wire_of(text.chunks(piece)));
+        let (mut wire, mut first) = (&wire[..], [0]);
+        while server.reader.read(&mut first).unwrap().is_none() {
+            server
+                .reader
+                .receive(&mut wire.by_ref().take(room))
+                .unwrap();
+        }
+        let (data, error) = read_in_place(&mut server, wire, room);
+        assert!(first[0] == text[0] && data == text[1..] && error.is_none());
     }
 }
 
-#[tokio::test]
-async fn reads_stop_before_a_changed_or_cut_record() {
+#[test]
+fn reads_stop_before_a_changed_or_cut_record() {
     let text = text(300);
-    let wire = wire_of(text.chunks(100)).await;
+    let wire = wire_of(text.chunks(100));
     for place in 0..wire.len() {
         let mut changed = wire.clone();
         changed[place] ^= 1;
         for arriving in [&changed[..], &wire[..place]] {
-            let (mut server, mut far) = raw(sessions().1, 1000);
-            far.write_all(arriving).await.unwrap();
-            drop(far);
-            let (data, end) = read_in_place(&mut server).await;
+            let (data, error) = read_in_place(&mut accepted()[1], arriving, 1000);
             assert_eq!(data, text[..place / 119 * 100]);
-            assert!(matches!(cause(end), Error::BadRecord | Error::Cut));
+            assert!(matches!(error, Some(Error::BadRecord | Error::Cut)));
         }
     }
 }

@@ -4,6 +4,7 @@ mod blocking;
 mod ending;
 mod handshake;
 mod in_place;
+mod opening;
 mod records;
 mod systems;
 mod tasks;

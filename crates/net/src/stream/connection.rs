@@ -1,0 +1,268 @@
+//! A session and its socket, which a stream shares with its tasks and its listener.
+
+use std::future::poll_fn;
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::Shutdown;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use latkex_ake::channel::Error;
+use latkex_ake::channel::records::OVERHEAD;
+use latkex_ake::channel::session::{Link, Reader, Session, Writer};
+use socket2::SockRef;
+use tokio::io::Interest;
+use tokio::net::TcpStream;
+use tokio::sync::Notify;
+use tokio::task::{AbortHandle, coop};
+use tokio::time::{Instant, timeout};
+
+use crate::{lock, tcp};
+
+/// How long a dropped stream whose data has all arrived still waits for the peer's close. That would
+/// be answered with a reset, at which some systems discard what their program has yet to read.
+const LAST_CLOSE: Duration = Duration::from_secs(30);
+
+pub struct Connection {
+    pub tcp: TcpStream,
+    /// Or why the connection was aborted.
+    session: Mutex<Result<Box<Session>, (ErrorKind, String)>>,
+    aborted: Notify,
+    watchdog: AbortHandle,
+}
+
+impl Connection {
+    pub fn new(tcp: TcpStream, session: Box<Session>) -> Arc<Self> {
+        Arc::new_cyclic(|this: &std::sync::Weak<Self>| {
+            let this = this.clone();
+            let watchdog = tokio::spawn(async move {
+                let check = || this.upgrade().is_some_and(|it| tcp::has_vanished(&it.tcp));
+                let cause = tcp::vanishing(check).await;
+                this.upgrade().inspect(|it| it.abort(cause.kind(), &cause));
+            });
+            Self {
+                tcp,
+                session: Mutex::new(Ok(session)),
+                aborted: Notify::new(),
+                watchdog: watchdog.abort_handle(),
+            }
+        })
+    }
+
+    /// Resets the connection and wipes its keys at once, whatever its owner is doing.
+    pub fn abort(&self, kind: ErrorKind, cause: impl ToString) {
+        let mut session = lock(&self.session);
+        if session.is_ok() {
+            *session = Err((kind, cause.to_string()));
+            tcp::abort(&self.tcp);
+            self.aborted.notify_one();
+        }
+    }
+
+    /// Runs `step` once. It fails with `WouldBlock` where it would have to wait.
+    pub fn attempt<T>(
+        &self,
+        step: impl FnOnce(&mut Session, &mut dyn Link) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let mut session = lock(&self.session);
+        let session =
+            (session.as_mut()).map_err(|(kind, cause)| io::Error::new(*kind, &**cause))?;
+        let link = &mut Ready {
+            tcp: &self.tcp,
+            reads_left: 16,
+        };
+        step(session, link).or_else(|error| {
+            // A write that fails before the acceptance has been read may have met a refusal.
+            if error.kind() != ErrorKind::WouldBlock && !session.reader.is_accepted()? {
+                let _ = session.reader.receive(link);
+                session.reader.is_accepted()?;
+            }
+            Err(error)
+        })
+    }
+
+    /// Runs `step` until it no longer would block. Only one task at a time may wait by each `poll_ready`.
+    pub fn poll<T>(
+        &self,
+        cx: &mut Context<'_>,
+        poll_ready: fn(&TcpStream, &mut Context<'_>) -> Poll<io::Result<()>>,
+        mut step: impl FnMut(&mut Session, &mut dyn Link) -> io::Result<T>,
+    ) -> Poll<io::Result<T>> {
+        let turn = ready!(coop::poll_proceed(cx));
+        loop {
+            match self.attempt(&mut step) {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+                outcome => {
+                    turn.made_progress();
+                    return Poll::Ready(outcome);
+                }
+            }
+            ready!(poll_ready(&self.tcp, cx))?;
+        }
+    }
+
+    /// Runs one of the writer's calls to its end.
+    pub async fn write<T>(
+        &self,
+        mut call: impl FnMut(&mut Writer, &mut dyn Write) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let mut step = |session: &mut Session, link: &mut dyn Link| call(&mut session.writer, link);
+        poll_fn(|cx| self.poll(cx, TcpStream::poll_write_ready, &mut step)).await
+    }
+
+    /// Receives until `look` finds something.
+    pub async fn read<T>(
+        &self,
+        mut look: impl FnMut(&mut Reader) -> Result<Option<T>, Error>,
+    ) -> io::Result<T> {
+        let mut step = |session: &mut Session, link: &mut dyn Link| {
+            session.reader.receive_until(link, &mut look)
+        };
+        poll_fn(|cx| self.poll(cx, TcpStream::poll_read_ready, &mut step)).await
+    }
+
+    /// Runs `ending` to its end, beside any other task, and also while nothing would wake it.
+    pub async fn end(
+        &self,
+        ending: fn(&mut Session, &mut dyn Link) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let start = Instant::now();
+        loop {
+            coop::consume_budget().await;
+            let mut wants = [false; 2];
+            let outcome = self.attempt(|session, link| {
+                let outcome = ending(session, link);
+                wants = [
+                    session.writer.wants_to_send(),
+                    session.reader.wants_to_receive(),
+                ];
+                outcome
+            });
+            match outcome {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+                outcome => return outcome,
+            }
+            tokio::select! {
+                ready = self.tcp.writable(), if wants[0] => ready?,
+                ready = self.tcp.readable(), if wants[1] && !wants[0] => ready?,
+                () = tcp::pause(start) => {}
+            }
+        }
+    }
+
+    /// Waits until the connection is over, without reading. `Ok` means that the peer ended it in good
+    /// order and lost none of our data, so that what it sent is still worth passing on.
+    pub async fn departure(&self) -> io::Result<()> {
+        let error = tokio::select! {
+            error = tcp::error(&self.tcp) => error,
+            () = self.aborted.notified() => ErrorKind::ConnectionAborted.into(),
+        };
+        self.attempt(|session, link| {
+            if tcp::came_after_end(&error) && link.unacknowledged() <= Some(OVERHEAD) {
+                return Ok(());
+            }
+            session.writer.lose_transport();
+            Err(error)
+        })
+    }
+
+    /// Takes in the peer's close if it has arrived, since a socket that is dropped with unread bytes is
+    /// reset. Says whether the stream, which is being dropped, needs [`linger`](Self::linger).
+    pub fn release(&self) -> bool {
+        let outcome = self.attempt(|session, link| {
+            if !session.writer.has_closed() {
+                return Ok(false);
+            }
+            // The runtime may be ending, and then no longer knows what is ready.
+            let socket = &mut &*SockRef::from(&self.tcp);
+            let read = session.reader.receive_until(socket, discard);
+            let has_unread = matches!(read, Ok(1..));
+            if has_unread {
+                // An orderly end would tell the peer that its data has been read.
+                tcp::reset_on_drop(&self.tcp, true);
+            }
+            let is_open = read.is_err_and(|error| error.kind() == ErrorKind::WouldBlock);
+            Ok(is_open
+                || has_unread
+                || session.writer.wants_to_send()
+                || link.unacknowledged() > Some(0))
+        });
+        outcome.unwrap_or(false)
+    }
+
+    /// Keeps the socket of a stream that was dropped after its close, until the peer's host has our
+    /// data. What the peer still sends is discarded, and it then gets a reset.
+    pub async fn linger(&self) {
+        let discarding = async {
+            while let Ok(1..) = self.read(discard).await {
+                tcp::reset_on_drop(&self.tcp, true);
+            }
+        };
+        let deliver = async {
+            self.write(Writer::send).await?;
+            tcp::delivery(&self.tcp, 0).await
+        };
+        tokio::select! {
+            _ = deliver => {}
+            () = async { discarding.await; std::future::pending().await } => {}
+        }
+        if let Ok(None) = SockRef::from(&self.tcp).linger() {
+            let next = timeout(LAST_CLOSE, self.read(discard));
+            tcp::reset_on_drop(&self.tcp, matches!(next.await, Ok(Ok(1..))));
+        }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.watchdog.abort();
+    }
+}
+
+fn discard(reader: &mut Reader) -> Result<Option<usize>, Error> {
+    reader.read_in_place(|_| ())
+}
+
+/// The socket, as far as it is ready.
+struct Ready<'a> {
+    tcp: &'a TcpStream,
+    /// Or a peer that never stops sending would keep this thread.
+    reads_left: u8,
+}
+
+impl Read for Ready<'_> {
+    fn read(&mut self, space: &mut [u8]) -> io::Result<usize> {
+        self.reads_left = (self.reads_left.checked_sub(1)).ok_or(ErrorKind::WouldBlock)?;
+        let mut short = None;
+        let outcome = self.tcp.try_io(Interest::READABLE, || {
+            let count = (&*SockRef::from(self.tcp)).read(space)?;
+            // A short read has emptied the socket. Telling tokio so spares a system call.
+            if cfg!(target_os = "linux") && (1..space.len()).contains(&count) {
+                short = Some(count);
+                return Err(ErrorKind::WouldBlock.into());
+            }
+            Ok(count)
+        });
+        short.map_or(outcome, Ok)
+    }
+}
+
+impl Write for Ready<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.tcp.try_write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Link for Ready<'_> {
+    fn end_sending(&mut self) -> io::Result<()> {
+        SockRef::from(self.tcp).shutdown(Shutdown::Write)
+    }
+
+    fn unacknowledged(&self) -> Option<usize> {
+        tcp::unacknowledged(self.tcp)
+    }
+}
