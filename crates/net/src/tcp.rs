@@ -32,6 +32,24 @@ pub fn restore_backoff(tcp: &TcpStream) {
     latkex_simd::system::limit_backoff(tcp, Duration::from_secs(120));
 }
 
+/// Keeps the socket from taking megabytes that it cannot send yet. A relay that waits until they have
+/// gone would leave its own source stalled so long that a closed socket there is given up.
+pub fn limit_unsent(_tcp: &TcpStream) {
+    #[cfg(target_os = "linux")]
+    let _ = SockRef::from(_tcp).set_tcp_notsent_lowat(128 << 10);
+}
+
+/// What a socket that has been reset still holds. Only Linux keeps it.
+pub fn remains(_tcp: &TcpStream) -> Vec<u8> {
+    #[cfg(target_os = "linux")]
+    if let Ok(count) = rustix::io::ioctl_fionread(_tcp) {
+        let mut bytes = vec![0; count as usize];
+        let _ = rustix::net::recv(_tcp, &mut bytes[..], rustix::net::RecvFlags::PEEK);
+        return bytes;
+    }
+    Vec::new()
+}
+
 pub fn socket_for(address: SocketAddr) -> io::Result<TcpSocket> {
     match address {
         SocketAddr::V4(_) => TcpSocket::new_v4(),

@@ -54,6 +54,8 @@ impl Stream {
     /// dropping this future or the end of the process.
     pub async fn join(mut self, plain: TcpStream) -> io::Result<()> {
         tcp::tune(&plain);
+        tcp::limit_unsent(&plain);
+        tcp::limit_unsent(&self.connection.tcp);
         tcp::reset_on_drop(&plain, true);
         self.reset_on_drop(true);
         let plain = Plain {
@@ -143,15 +145,8 @@ async fn outward(plain: &Plain, channel: &Connection) -> Result<(), Failure> {
                 .map_err(Failure::Channel)?,
         }
     }
-    // A peer need not wait for our close before it leaves.
-    if let Some(error) = channel
-        .write(Writer::close)
-        .await
-        .err()
-        .filter(|it| !tcp::came_after_end(it))
-    {
-        return Err(Failure::Channel(error));
-    }
+    // If the connection is over, `departure` says whether that matters.
+    let _ = channel.write(Writer::close).await;
     (tcp::delivery(&channel.tcp, OVERHEAD).await).map_err(Failure::Channel)
 }
 

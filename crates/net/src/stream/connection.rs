@@ -2,6 +2,7 @@
 
 use std::future::poll_fn;
 use std::io::{self, ErrorKind, Read, Write};
+use std::mem::replace;
 use std::net::Shutdown;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, ready};
@@ -13,7 +14,7 @@ use latkex_ake::channel::session::{Link, Reader, Session, Writer};
 use socket2::SockRef;
 use tokio::io::Interest;
 use tokio::net::TcpStream;
-use tokio::sync::Notify;
+use tokio::sync::SetOnce;
 use tokio::task::{AbortHandle, coop};
 use tokio::time::{Instant, timeout};
 
@@ -22,12 +23,15 @@ use crate::{lock, tcp};
 /// How long a dropped stream whose data has all arrived still waits for the peer's close. That would
 /// be answered with a reset, at which some systems discard what their program has yet to read.
 const LAST_CLOSE: Duration = Duration::from_secs(30);
+/// How long it waits for a peer that takes nothing at all. Linux gives a closed socket about as long.
+const STALL: Duration = Duration::from_secs(300);
 
 pub struct Connection {
     pub tcp: TcpStream,
     /// Or why the connection was aborted.
     session: Mutex<Result<Box<Session>, (ErrorKind, String)>>,
-    aborted: Notify,
+    /// The socket's first error. It reports that only once, to whoever asks first.
+    first_error: SetOnce<io::Error>,
     watchdog: AbortHandle,
 }
 
@@ -43,7 +47,7 @@ impl Connection {
             Self {
                 tcp,
                 session: Mutex::new(Ok(session)),
-                aborted: Notify::new(),
+                first_error: SetOnce::new(),
                 watchdog: watchdog.abort_handle(),
             }
         })
@@ -55,7 +59,7 @@ impl Connection {
         if session.is_ok() {
             *session = Err((kind, cause.to_string()));
             tcp::abort(&self.tcp);
-            self.aborted.notify_one();
+            let _ = self.first_error.set(kind.into());
         }
     }
 
@@ -69,6 +73,7 @@ impl Connection {
             (session.as_mut()).map_err(|(kind, cause)| io::Error::new(*kind, &**cause))?;
         let link = &mut Ready {
             tcp: &self.tcp,
+            first_error: &self.first_error,
             reads_left: 16,
         };
         step(session, link).or_else(|error| {
@@ -150,19 +155,23 @@ impl Connection {
         }
     }
 
-    /// Waits until the connection is over, without reading. `Ok` means that the peer ended it in good
-    /// order and lost none of our data, so that what it sent is still worth passing on.
+    /// Waits until the connection is over, without reading. `Ok` means that the peer had closed and has
+    /// lost none of our data, so that what it sent is still worth passing on.
     pub async fn departure(&self) -> io::Result<()> {
-        let error = tokio::select! {
-            error = tcp::error(&self.tcp) => error,
-            () = self.aborted.notified() => ErrorKind::ConnectionAborted.into(),
-        };
-        self.attempt(|session, link| {
-            if tcp::came_after_end(&error) && link.unacknowledged() <= Some(OVERHEAD) {
+        tokio::select! {
+            error = tcp::error(&self.tcp) => drop(self.first_error.set(error)),
+            _ = self.first_error.wait() => {}
+        }
+        let error = self.first_error.wait().await;
+        self.attempt(|Session { reader, writer, .. }, link| {
+            let has_left = tcp::came_after_end(error) && link.unacknowledged() <= Some(OVERHEAD);
+            // A peer that exits with our close unread resets the connection, which a plain one would not.
+            let has_only_closed = writer.has_closed() && !writer.has_data();
+            if has_left || (has_only_closed && reader.expects_close(&tcp::remains(&self.tcp))) {
                 return Ok(());
             }
-            session.writer.lose_transport();
-            Err(error)
+            writer.lose_transport();
+            Err(error.kind().into())
         })
     }
 
@@ -198,12 +207,18 @@ impl Connection {
                 tcp::reset_on_drop(&self.tcp, true);
             }
         };
-        let deliver = async {
+        let deliver = || async {
             self.write(Writer::send).await?;
             tcp::delivery(&self.tcp, 0).await
         };
+        let delivering = async {
+            let mut left = tcp::unacknowledged(&self.tcp);
+            while timeout(STALL, deliver()).await.is_err()
+                && replace(&mut left, tcp::unacknowledged(&self.tcp)) != left
+            {}
+        };
         tokio::select! {
-            _ = deliver => {}
+            () = delivering => {}
             () = async { discarding.await; std::future::pending().await } => {}
         }
         if let Ok(None) = SockRef::from(&self.tcp).linger() {
@@ -226,8 +241,19 @@ fn discard(reader: &mut Reader) -> Result<Option<usize>, Error> {
 /// The socket, as far as it is ready.
 struct Ready<'a> {
     tcp: &'a TcpStream,
+    first_error: &'a SetOnce<io::Error>,
     /// Or a peer that never stops sending would keep this thread.
     reads_left: u8,
+}
+
+impl Ready<'_> {
+    fn noted(&self, outcome: io::Result<usize>) -> io::Result<usize> {
+        outcome.inspect_err(|error| {
+            if error.kind() != ErrorKind::WouldBlock {
+                let _ = self.first_error.set(error.kind().into());
+            }
+        })
+    }
 }
 
 impl Read for Ready<'_> {
@@ -243,13 +269,13 @@ impl Read for Ready<'_> {
             }
             Ok(count)
         });
-        short.map_or(outcome, Ok)
+        self.noted(short.map_or(outcome, Ok))
     }
 }
 
 impl Write for Ready<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.tcp.try_write(bytes)
+        self.noted(self.tcp.try_write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {

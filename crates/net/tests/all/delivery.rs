@@ -106,3 +106,94 @@ async fn a_reader_in_another_task_gets_what_a_shutdown_has_taken_in() {
         assert_eq!(soon(reading).await.unwrap().unwrap(), 7);
     }
 }
+
+#[tokio::test]
+async fn a_shutdown_fails_if_the_peer_has_reset_the_connection() {
+    let (mut near, far) = pair().await;
+    near.write_all(b"never read").await.unwrap();
+    far.abort();
+    assert_eq!(cause(soon(near.shutdown()).await), Error::Undelivered);
+}
+
+/// An output that takes nothing until it is told to.
+struct Stalled(
+    std::sync::mpsc::Receiver<()>,
+    std::sync::mpsc::Sender<Vec<u8>>,
+);
+
+impl std::io::Write for Stalled {
+    fn write(&mut self, data: &[u8]) -> io::Result<usize> {
+        let _ = self.0.recv();
+        let _ = self.1.send(data.into());
+        Ok(data.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The sender's socket is reset only because it is dropped with the receiver's close unread.
+#[tokio::test]
+#[cfg(target_os = "linux")]
+async fn a_whole_stream_outlives_a_reset_that_our_close_has_caused() {
+    let mut listener = listen_with(patient()).await;
+    let socket = TcpStream::connect(listener.local_addr()).await.unwrap();
+    let (own, known) = (client(), server());
+    let connecting = latkex_ake::channel::tokio::connect(socket, &own, known.public());
+    let mut sender = connecting.await.unwrap();
+    for piece in noise(30_000).chunks(10_000) {
+        sender.write_all(piece).await.unwrap();
+    }
+    sender.shutdown().await.unwrap();
+    let ((resume, stalled), (written, output)) =
+        (std::sync::mpsc::channel(), std::sync::mpsc::channel());
+    let stream = listener.accept().await.unwrap();
+    let piping = tokio::spawn(stream.pipe(std::io::empty(), Stalled(stalled, written)));
+    sender.get_ref().peek(&mut [0]).await.unwrap();
+    drop(sender);
+    sleep(Duration::from_secs(3)).await;
+    drop(resume);
+    soon(piping).await.unwrap().unwrap();
+    assert!(Vec::from_iter(output.iter().flatten()) == noise(30_000));
+}
+
+/// Whether a write or the watch meets the reset first is a matter of chance.
+#[tokio::test]
+async fn a_pipe_whose_output_is_stalled_fails_at_a_reset_while_its_input_flows() {
+    let mut cases = tokio::task::JoinSet::new();
+    for _ in 0..16 {
+        let (near, mut far) = pair().await;
+        let ((resume, stalled), (written, _)) =
+            (std::sync::mpsc::channel(), std::sync::mpsc::channel());
+        cases.spawn(async move {
+            (
+                near.pipe(std::io::repeat(0), Stalled(stalled, written))
+                    .await,
+                resume,
+            )
+        });
+        far.write_u8(1).await.unwrap();
+        far.read_exact(&mut vec![0; 1 << 20]).await.unwrap();
+        far.abort();
+    }
+    while let Some(case) = soon(cases.join_next()).await {
+        case.unwrap().0.unwrap_err();
+    }
+}
+
+#[tokio::test]
+#[cfg(target_os = "linux")]
+async fn a_dropped_stream_gives_up_on_a_peer_that_takes_nothing() {
+    let mut listener = listen_with(patient()).await;
+    let (_near, mut far) = open(&mut listener, &connector(&client(), &server())).await;
+    let brief = Duration::from_millis(100);
+    while timeout(brief, far.write(&[0; 1 << 16])).await.is_ok() {}
+    timeout(brief, far.shutdown()).await.unwrap_err();
+    drop(far);
+    tokio::time::pause();
+    for (minutes, open) in [(4, 1), (12, 0)] {
+        sleep(Duration::from_secs(60 * minutes)).await;
+        assert_eq!(listener.control().counters().open, open);
+    }
+}

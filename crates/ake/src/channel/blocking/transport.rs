@@ -40,7 +40,7 @@ pub trait Transport {
     /// message's last record back for 40 ms or more.
     fn acquire(&self) {}
     /// Called when the stream is dropped after our close and before the peer's. A TCP socket on Linux
-    /// waits until all is acknowledged or anything arrives, or for a minute with no progress.
+    /// waits until all is acknowledged or anything arrives, or for five minutes with no progress.
     fn linger(&self) {}
     /// Called when the stream is dropped. A socket with unread bytes would reset the connection and
     /// lose what it has yet to send, so it discards the peer's close if that has arrived.
@@ -107,7 +107,7 @@ socket!(TcpStream {
         let (mut least, mut since) = (usize::MAX, Instant::now());
         while let Some(count @ 1..) = self.unacknowledged()
             && peek() == Err(rustix::io::Errno::AGAIN)
-            && since.elapsed() < Duration::from_secs(60)
+            && since.elapsed() < Duration::from_secs(300)
         {
             if count < least {
                 (least, since) = (count, Instant::now());

@@ -128,6 +128,18 @@ impl Opener {
         Ok(self.advance(&mut [])?.map(|_| self.cipher.is_none()))
     }
 
+    /// Whether the headers here, and then in `coming`, lead to a whole close.
+    #[cfg(feature = "std")]
+    pub(crate) fn expects_close(&self, coming: &[u8]) -> bool {
+        let mut rest = &[&self.buffer[self.unopened.clone()], coming].concat()[..];
+        while let [DATA, high, low, ..] = *rest {
+            let length = usize::from(u16::from_be_bytes([high, low]));
+            rest = rest.get(length + OVERHEAD..).unwrap_or_default();
+        }
+        self.health.check().is_ok()
+            && (self.is_closed() || rest.len() >= OVERHEAD && rest[0] == CLOSE)
+    }
+
     /// Whether the peer's close, or a fault, has been met.
     #[cfg(feature = "std")]
     pub(crate) fn is_closed(&self) -> bool {

@@ -34,16 +34,18 @@ pub fn deliver(reader: &mut Reader, writer: &mut Writer, link: &mut dyn Link) ->
     let is_accepted = reader.is_accepted()?;
     send_close(writer, link)?;
     let missing = writer.sealer.pending()?.len() + link.unacknowledged().unwrap_or(0);
-    let is_safe = if reader.end.is_some() || writer.has_failed {
-        // A peer need not wait for our close before it leaves.
-        if is_accepted && missing > OVERHEAD {
-            return Err(Error::Undelivered.into());
-        }
-        true
-    } else {
-        missing == 0 || !reader.wants_to_receive() || reader.opener.is_at_close()? == Some(true)
-    };
-    match is_accepted && is_safe {
+    let has_failed = writer.has_failed || reader.end == Some(TransportEnd::Failed);
+    let is_quiet = !reader.wants_to_receive();
+    if is_accepted && is_quiet && (has_failed || reader.end.is_some()) {
+        // A peer need not wait for our close before it leaves. If it resets without its own, it has failed.
+        let is_cut = has_failed && writer.has_data && reader.opener.is_at_close().is_err();
+        return match is_cut || missing > OVERHEAD {
+            true => Err(Error::Undelivered.into()),
+            false => Ok(()),
+        };
+    }
+    let is_safe = missing == 0 || is_quiet || reader.opener.is_at_close()? == Some(true);
+    match is_accepted && is_safe && !has_failed {
         true => Ok(()),
         false => Err(ErrorKind::WouldBlock.into()),
     }

@@ -98,6 +98,12 @@ impl Reader {
         outcome
     }
 
+    /// Whether the peer's close has been read, or seems to be among the bytes received and those `coming`
+    /// after them. Only reading authenticates it.
+    pub fn expects_close(&self, coming: &[u8]) -> bool {
+        self.opener.expects_close(coming)
+    }
+
     /// Receives until `look`, which is usually a read, finds something.
     pub fn receive_until<T>(
         &mut self,

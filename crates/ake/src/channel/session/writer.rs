@@ -69,6 +69,11 @@ impl Writer {
         self.sealer.is_closed()
     }
 
+    /// Whether any data has been written.
+    pub fn has_data(&self) -> bool {
+        self.has_data
+    }
+
     /// Writes all that waits to `link`, and flushes it.
     pub fn send(&mut self, link: &mut dyn Write) -> io::Result<()> {
         let outcome = match (self.has_failed, self.is_unflushed) {
