@@ -48,19 +48,15 @@ impl Options {
     }
 
     /// A listener drops a handshake when more than this many are unfinished. The default is 1,024.
-    pub fn max_unfinished(self, max_unfinished: usize) -> Self {
-        Self {
-            max_unfinished,
-            ..self
-        }
+    pub fn max_unfinished(mut self, limit: usize) -> Self {
+        self.max_unfinished = limit;
+        self
     }
 
     /// The same for one IPv4 address or IPv6 /64 network. The default is 256.
-    pub fn max_unfinished_per_source(self, max_unfinished_per_source: usize) -> Self {
-        Self {
-            max_unfinished_per_source,
-            ..self
-        }
+    pub fn max_unfinished_per_source(mut self, limit: usize) -> Self {
+        self.max_unfinished_per_source = limit;
+        self
     }
 
     /// How many of tokio's blocking threads may do lattice work at once. The default is the number

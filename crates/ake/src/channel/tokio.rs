@@ -84,10 +84,8 @@ pub async fn connect_with<S: ConfirmingSuite, T: AsyncRead + AsyncWrite + Unpin>
     options: Options<'_>,
 ) -> io::Result<Stream<T>> {
     let start = initiate(identity.clone(), peer.clone(), options.context.into());
-    open(transport, start, options.time_limit, |_| {
-        future::ready(Ok(None))
-    })
-    .await
+    let nobody = |_| future::ready(Ok(None));
+    open(transport, start, options.time_limit, nobody).await
 }
 
 /// Opens a channel from one of `peers`, which must prove its identity within ten seconds. Await it
@@ -221,12 +219,8 @@ impl<T: AsyncRead + AsyncWrite + Unpin> Stream<T> {
         // or the data would stay here though the transport has room.
         let turn = ready!(coop::poll_proceed(cx));
         self.waiting.writer.register(cx.waker());
-        let step = poll_fn(|cx| {
-            polled(step(
-                &mut self.session,
-                &mut Polled(&mut self.transport, cx),
-            ))
-        });
+        let (session, transport) = (&mut self.session, &mut self.transport);
+        let step = poll_fn(|cx| polled(step(session, &mut Polled(transport, cx))));
         let outcome = pin!(coop::unconstrained(step)).poll(&mut Context::from_waker(&self.waker));
         if outcome.is_ready() {
             turn.made_progress();
@@ -235,35 +229,26 @@ impl<T: AsyncRead + AsyncWrite + Unpin> Stream<T> {
     }
 
     fn read(&mut self, cx: &mut Context<'_>, output: &mut [u8]) -> io::Result<usize> {
+        let (Session { reader, writer, .. }, waiting) = (&mut *self.session, &self.waiting);
         let sending = &mut Context::from_waker(&self.waker);
         loop {
-            match self.session.reader.read(output) {
-                Ok(Some(count)) => return Ok(count),
-                Ok(None) => {}
-                Err(error) => {
-                    // Tell the peer, if that can be done at once, and end a write that is waiting.
-                    if !self.session.writer.has_sent_close() {
-                        let _ = Polled(&mut self.transport, sending).end_sending();
-                    }
-                    self.waiting.writer.wake();
-                    return Err(error.into());
+            let link = &mut Polled(&mut self.transport, sending);
+            let opened = reader.read(output).inspect_err(|_| {
+                // Tell the peer, if that can be done at once, and end a write that is waiting.
+                if !writer.has_sent_close() {
+                    let _ = link.end_sending();
                 }
+                waiting.writer.wake();
+            });
+            if let Some(count) = opened? {
+                return Ok(count);
             }
             // The peer may be waiting for the rest of a write, an earlier one or one still to come.
-            self.waiting.reader.register(cx.waker());
-            if self.session.writer.wants_to_send()
-                && polled(
-                    self.session
-                        .writer
-                        .send(&mut Polled(&mut self.transport, sending)),
-                )
-                .is_ready()
-            {
-                self.waiting.writer.wake();
+            waiting.reader.register(cx.waker());
+            if writer.wants_to_send() && polled(writer.send(link)).is_ready() {
+                waiting.writer.wake();
             }
-            self.session
-                .reader
-                .receive(&mut Polled(&mut self.transport, cx))?;
+            reader.receive(&mut Polled(&mut self.transport, cx))?;
         }
     }
 }

@@ -130,7 +130,8 @@ fn on_thread(
     work: impl FnOnce(Handle) -> Result<(), Failure> + Send + 'static,
 ) -> io::Result<impl Future<Output = Result<(), Failure>>> {
     let ((done, outcome), runtime) = (oneshot::channel(), Handle::current());
-    thread::Builder::new().spawn(move || done.send(work(runtime)).is_ok())?;
+    let started = thread::Builder::new().spawn(move || done.send(work(runtime)).is_ok());
+    started.map_err(|error| io::Error::other(format!("cannot start a thread: {error}")))?;
     let panicked = |_| Failure::Plain(io::Error::other("the input or the output panicked"));
     Ok(async move { outcome.await.map_err(panicked)? })
 }

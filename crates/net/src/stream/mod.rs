@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use latkex_ake::Fingerprint;
 use latkex_ake::channel::Error;
-use latkex_ake::channel::session::Session;
+use latkex_ake::channel::session::{Link, Reader, Session};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::runtime::Handle;
@@ -91,10 +91,8 @@ impl Stream {
     /// Waits until the server has accepted us, and fails with [`Error::Refused`] if it has not. Reads
     /// and `shutdown` do this too. It may be cancelled, and on a listener's stream it returns at once.
     pub async fn accepted(&mut self) -> io::Result<()> {
-        (self
-            .connection
-            .read(|reader| Ok(reader.is_accepted()?.then_some(()))))
-        .await
+        let look = |reader: &mut Reader| Ok(reader.is_accepted()?.then_some(()));
+        self.connection.read(look).await
     }
 
     /// Ends the stream, and waits up to `limit` until the peer has read everything. It has the steps and
@@ -138,13 +136,9 @@ impl AsyncRead for Stream {
         output: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         let space = output.initialize_unfilled_to(output.remaining().min(READ_LIMIT));
-        let outcome = self
-            .connection
-            .poll(cx, TcpStream::poll_read_ready, |session, link| {
-                session
-                    .reader
-                    .receive_until(link, |reader| reader.read(space))
-            });
+        let outcome = (self.connection).poll(cx, TcpStream::poll_read_ready, |it, link| {
+            it.reader.receive_until(link, |reader| reader.read(space))
+        });
         outcome.map_ok(|count| output.advance(count))
     }
 }
@@ -155,30 +149,22 @@ impl AsyncWrite for Stream {
         cx: &mut Context<'_>,
         data: &[u8],
     ) -> Poll<io::Result<usize>> {
-        let writing = self
-            .connection
-            .poll(cx, TcpStream::poll_write_ready, |session, link| {
-                Ok((
-                    session.writer.write(link, data)?,
-                    session.writer.wants_to_send(),
-                ))
-            });
+        let connection = &self.connection;
+        let writing = connection.poll(cx, TcpStream::poll_write_ready, |it, link| {
+            Ok((it.writer.write(link, data)?, it.writer.wants_to_send()))
+        });
         let (taken, is_behind) = ready!(writing)?;
         if is_behind {
-            let connection = self.connection.clone();
-            let flusher = self
-                .runtime
-                .spawn(async move { connection.end(|it, link| it.writer.send(link)).await });
-            (self.flusher.replace(flusher.abort_handle())).inspect(AbortHandle::abort);
+            let connection = connection.clone();
+            let flush = async move { connection.end(send).await };
+            let flusher = self.runtime.spawn(flush).abort_handle();
+            self.flusher.replace(flusher).inspect(AbortHandle::abort);
         }
         Poll::Ready(Ok(taken))
     }
 
     fn poll_flush(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.connection
-            .poll(cx, TcpStream::poll_write_ready, |session, link| {
-                session.writer.send(link)
-            })
+        self.connection.poll(cx, TcpStream::poll_write_ready, send)
     }
 
     fn poll_shutdown(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
@@ -198,6 +184,10 @@ impl AsyncWrite for Stream {
         this.shutdown = None;
         Poll::Ready(outcome)
     }
+}
+
+fn send(session: &mut Session, link: &mut dyn Link) -> io::Result<()> {
+    session.writer.send(link)
 }
 
 impl fmt::Debug for Stream {
