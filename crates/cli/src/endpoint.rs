@@ -1,14 +1,16 @@
 //! What the four commands that open channels share: their keys, their context and their listener.
 
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use latkex_ake::keyfile::Kind;
-use latkex_net::{KeyRing, Listener, Options, PeerStore};
+use latkex_net::{KeyRing, Listener, Options, PeerKey, PeerStore};
 
+use crate::stderr::note;
 use crate::stored_key::StoredKey;
-use crate::{files, schemes, security, stderr};
+use crate::{files, schemes, security};
 
 /// The handshake's own limit, which would otherwise show only when a peer connects.
 const CONTEXT_LIMIT: usize = 65535;
@@ -52,16 +54,57 @@ pub fn open(path: &Path, kind: Kind) -> Result<StoredKey> {
     Ok(key)
 }
 
-/// Listens, says so, and from then on reports each refusal.
+/// Every address of the name to listen on. It blocks, so call it before anything is served.
+pub fn addresses(name: &str) -> Result<Vec<SocketAddr>> {
+    let found = name.to_socket_addrs().map(Vec::from_iter);
+    found.with_context(|| format!("cannot listen on {name}"))
+}
+
 pub async fn listen(
-    address: &str,
+    name: &str,
     keys: KeyRing,
     peers: impl PeerStore,
     options: Options,
 ) -> Result<Listener> {
-    stderr::never_wait()?;
-    let listener = Listener::bind_with(address, keys, peers, options).await;
-    let listener = listener.with_context(|| format!("cannot listen on {address}"))?;
-    stderr::note(format_args!("listening on {}", listener.local_addr()));
-    Ok(listener)
+    let listener = Listener::bind_with(&addresses(name)?[..], keys, peers, options).await;
+    listener.with_context(|| format!("cannot listen on {name}"))
+}
+
+/// Says who we are, who may be at the other end, and last of all where we listen.
+pub fn announce(keys: &KeyRing, peers: &[PeerKey], addresses: &[SocketAddr]) {
+    for own in keys.public() {
+        note(format_args!(
+            "identity {} of {}",
+            own.fingerprint(),
+            own.suite()
+        ));
+    }
+    note(format_args!("peers: {}", peers.len()));
+    warn_of_unfit(keys, peers);
+    for address in addresses {
+        note(format_args!("listening on {address}"));
+    }
+}
+
+/// The peers that are of one of our suites.
+pub fn fitting(keys: &KeyRing, peers: &[PeerKey]) -> Vec<PeerKey> {
+    let own = keys.public();
+    let fits = |peer: &&PeerKey| own.iter().any(|own| own.suite() == peer.suite());
+    peers.iter().filter(fits).cloned().collect()
+}
+
+pub fn warn_of_unfit(keys: &KeyRing, peers: &[PeerKey]) {
+    match (peers.len(), fitting(keys, peers).len()) {
+        (0, _) => note(
+            "warning: there is no peer, so no connection can succeed; a folder's files must be named *.pub",
+        ),
+        (_, 0) => {
+            note("warning: no peer is of our identities' suites, so no connection can succeed")
+        }
+        (all, fit) if fit < all => note(format_args!(
+            "warning: peers of a suite in which we have no identity: {}",
+            all - fit
+        )),
+        _ => {}
+    }
 }

@@ -35,6 +35,7 @@ mod keygen;
 mod list;
 mod pairs;
 mod pipe;
+mod process;
 mod schemes;
 mod security;
 mod set_file;
@@ -53,6 +54,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ContextValue;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use hex::FromHex;
 use latkex_ake::catalogue::Listing;
@@ -85,9 +87,9 @@ enum Command {
     /// Join a listening peer to standard input and output by an encrypted channel
     Connect(pipe::Connect),
     /// Accept channels from known peers, and join each to a new plain TCP connection
-    Serve(tunnel::Serve),
+    Serve(tunnel::serve::Serve),
     /// Accept plain TCP connections, and join each to a new channel
-    Forward(tunnel::Forward),
+    Forward(tunnel::forward::Forward),
 }
 
 #[derive(Subcommand)]
@@ -239,6 +241,7 @@ fn parse_entropy(text: &str) -> Result<Entropy, String> {
 }
 
 fn run(arguments: Arguments) -> Result<()> {
+    process::prepare()?;
     if let Some(backend) = arguments.backend {
         backend.force()?;
     }
@@ -246,8 +249,8 @@ fn run(arguments: Arguments) -> Result<()> {
         // These must be able to end standard output, so they get no second handle to it.
         Command::Listen(arguments) => pipe::listen(arguments),
         Command::Connect(arguments) => pipe::connect(arguments),
-        Command::Serve(arguments) => tunnel::serve(arguments),
-        Command::Forward(arguments) => tunnel::forward(arguments),
+        Command::Serve(arguments) => tunnel::serve::run(arguments),
+        Command::Forward(arguments) => tunnel::forward::run(arguments),
         Command::Printing(command) => {
             let mut out = LineWriter::new(stdio::output()?);
             print(command, &mut out)?;
@@ -301,8 +304,20 @@ fn print(command: Printing, out: &mut dyn Write) -> Result<()> {
     }
 }
 
+/// clap quotes what the user typed as it is.
+fn exit_for_usage(mut error: clap::Error) -> ! {
+    let quoted = error.context().filter_map(|(kind, value)| match value {
+        ContextValue::String(text) => Some((kind, stderr::escaped(text))),
+        _ => None,
+    });
+    for (kind, text) in Vec::from_iter(quoted) {
+        error.insert(kind, ContextValue::String(text));
+    }
+    error.exit()
+}
+
 fn main() -> ExitCode {
-    let outcome = run(Arguments::parse());
+    let outcome = run(Arguments::try_parse().unwrap_or_else(|error| exit_for_usage(error)));
     if let Err(error) = &outcome {
         stderr::note(format_args!("error: {error:#}"));
     }

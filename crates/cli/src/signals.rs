@@ -1,6 +1,27 @@
-//! How an operator steers `serve` and `forward`.
+//! How an operator ends any command, and steers `serve` and `forward`.
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock};
+
+/// Whether SIGTERM and SIGINT end the program there and then.
+static ENDS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
+
+/// A parent may have left these signals ignored or blocked, and a container's first process gets only
+/// those that it handles.
+#[cfg(unix)]
+pub fn end_at_once() -> io::Result<()> {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    use signal_hook::flag::{register_conditional_default, register_conditional_shutdown};
+    for signal in [SIGTERM, SIGINT] {
+        match std::process::id() {
+            1 => register_conditional_shutdown(signal, 128 + signal, ENDS_AT_ONCE.clone()),
+            _ => register_conditional_default(signal, ENDS_AT_ONCE.clone()),
+        }?;
+    }
+    latkex_simd::system::unblock_signals();
+    Ok(())
+}
 
 pub enum Order {
     #[cfg_attr(not(unix), expect(dead_code))]
@@ -13,7 +34,7 @@ pub struct Signals([tokio::signal::unix::Signal; 3]);
 
 #[cfg(unix)]
 impl Signals {
-    /// From now on these signals no longer end the program.
+    /// From now on SIGHUP no longer ends the program.
     pub fn new() -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
         Ok(Self([
@@ -49,8 +70,8 @@ impl Signals {
 }
 
 impl Signals {
-    /// Waits for an order to stop, and ignores any other.
-    pub async fn stop(&mut self) {
-        while let Order::Reload = self.next().await {}
+    /// From now on the signals that stop the program are only orders.
+    pub fn take_over(&self) {
+        ENDS_AT_ONCE.store(false, SeqCst);
     }
 }

@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{LazyLock, Mutex, OnceLock};
 use std::time::{Duration, Instant};
-use std::{mem, panic, thread};
+use std::{mem, thread};
 
 use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder};
 use tracing_subscriber::fmt::format::debug_fn;
 
+use crate::process;
 use crate::stdio::{self, Stdio};
 
 /// The most lines that wait. Notes about strangers get half, so they cannot crowd out the others.
@@ -43,13 +44,8 @@ pub fn has_notes() -> bool {
 /// and the libraries' events become notes too. Call it once.
 pub fn never_wait() -> io::Result<()> {
     LazyLock::force(&STREAM);
-    // The library panics if its thread cannot start.
-    let hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
     let builder = NonBlockingBuilder::default().buffered_lines_limit(QUEUE_LIMIT);
-    let started = panic::catch_unwind(|| builder.finish(EachWrite(write_queued)));
-    panic::set_hook(hook);
-    let (queue, guard) = started.map_err(|_| io::Error::other("cannot start the log's thread"))?;
+    let (queue, guard) = process::with_thread(|| builder.finish(EachWrite(write_queued)))?;
     // Dropped while the queue is full, it complains on standard output, which may carry data.
     mem::forget(guard);
     QUEUE.get_or_init(|| queue);
@@ -76,9 +72,18 @@ pub fn flush() {
     }
 }
 
+/// Users' text is in most notes, and must not start a line of its own or steer a terminal.
+pub fn escaped(text: &str) -> String {
+    let escape = |character: char| match character {
+        '\\' | '\'' | '"' => character.into(),
+        _ => character.escape_debug().to_string(),
+    };
+    text.chars().map(escape).collect()
+}
+
 fn add(text: impl Display, limit: usize) {
     HAS_NOTES.store(true, SeqCst);
-    let line = format!("{text}\n");
+    let line = escaped(&text.to_string()) + "\n";
     let Some(queue) = QUEUE.get() else {
         return write(line.as_bytes());
     };

@@ -1,8 +1,11 @@
 //! gRPC's health service on tonic, which says who asks. `tonic_client` is the other end.
+//! Ctrl-C gives the open calls five seconds.
 //!
 //! ```sh
 //! cargo run -p latkex-net --example tonic_server 127.0.0.1:7000 server.key client.pub
 //! ```
+
+use std::time::Duration;
 
 use latkex_net::{FolderStore, KeyRing, Listener, Peer};
 use tonic::{Request, Status, service::InterceptorLayer, transport::Server};
@@ -18,10 +21,13 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let (_reporter, health) = tonic_health::server::health_reporter();
     let mut server = Server::builder().layer(InterceptorLayer::new(name_the_caller));
-    Ok(server
-        .add_service(health)
-        .serve_with_incoming(listener)
-        .await?)
+    let (control, router) = (listener.control(), server.add_service(health));
+    tokio::spawn(router.serve_with_incoming_shutdown(listener, control.stopping()));
+
+    tokio::signal::ctrl_c().await?;
+    let reset = control.shutdown(Duration::from_secs(5)).await;
+    println!("stopped; connections that had to be reset: {reset}");
+    Ok(())
 }
 
 fn name_the_caller(request: Request<()>) -> Result<Request<()>, Status> {

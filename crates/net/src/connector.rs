@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::{self, Display};
 use std::io;
+use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -10,13 +11,13 @@ use latkex_ake::channel::Error;
 use latkex_ake::channel::opening::{Client, Computing, Step};
 use latkex_ake::channel::tokio::transfer;
 use tokio::io::AsyncWriteExt;
-use tokio::net::TcpStream;
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, Semaphore, SemaphorePermit};
 use tokio::time::{Instant, timeout};
 
+use crate::destination::Destination;
 use crate::{Fingerprint, KeyRing, Options, PeerKey, Stream, invalid, lock, tcp, workers};
 
-/// Well within a listener's limit for one source.
+/// A small part of a listener's room for unfinished handshakes.
 const HANDSHAKES_PER_ADDRESS: usize = 64;
 /// How long an identity that worked at an address is tried first there. Afterwards the given order
 /// holds again, so that clients move to a server's new key by themselves.
@@ -39,10 +40,13 @@ struct Shared {
 struct State {
     /// One for each of the servers' identities.
     clients: Vec<Client>,
-    destinations: HashMap<String, Arc<Destination>>,
+    servers: HashMap<String, Arc<Server>>,
 }
 
-struct Destination {
+/// What the connections to one address share.
+struct Server {
+    destination: Destination,
+    has_turn: Notify,
     turns: Semaphore,
     /// A server's identity that worked after an earlier one had failed, and until when it comes first.
     preferred: Mutex<Option<(Fingerprint, Instant)>>,
@@ -69,7 +73,7 @@ impl Connector {
         Ok(Self(Arc::new(Shared {
             state: Mutex::new(State {
                 clients,
-                destinations: HashMap::new(),
+                servers: HashMap::new(),
             }),
             workers: Semaphore::new(options.workers).into(),
             options,
@@ -87,32 +91,36 @@ impl Connector {
     }
 
     /// Opens a channel to `address`, a `SocketAddr` or a text such as `"example.org:7000"`. At most
-    /// 64 handshakes with one address run at once, and the rest wait within their time limit.
+    /// 64 handshakes with one address run at once. The rest wait for up to one time limit more, and
+    /// the newest goes first, so that an overload fails only the excess.
     pub fn connect<A: Display>(
         &self,
         address: A,
     ) -> impl Future<Output = io::Result<Stream>> + Send + use<A> {
         let (shared, address) = (self.0.clone(), address.to_string());
         async move {
-            let limit = shared.options.time_limit;
-            let attempts = Box::pin(timeout(limit, shared.connect(&address)));
+            let (server, limit) = (shared.server(&address), shared.options.time_limit);
+            let _turn = timeout(limit, server.turn()).await.map_err(|_| {
+                let cause =
+                    format!("overloaded: other handshakes kept this one waiting for {limit:?}");
+                io::Error::new(io::ErrorKind::TimedOut, cause)
+            })?;
+            let attempts = Box::pin(timeout(limit, shared.connect(&server)));
             attempts.await.map_err(|_| Error::TimedOut(limit))?
         }
     }
 }
 
 impl Shared {
-    async fn connect(&self, address: &str) -> io::Result<Stream> {
-        let destination = self.destination(address);
-        let _turn = destination.turns.acquire().await;
-        let (mut clients, preferred) = (lock(&self.state).clients.clone(), destination.preferred());
+    async fn connect(&self, server: &Server) -> io::Result<Stream> {
+        let (mut clients, preferred) = (lock(&self.state).clients.clone(), server.preferred());
         clients.sort_by_key(|client| Some(*client.server()) != preferred);
         let mut refusal = None;
         for client in clients {
-            match self.initiate(&client, address).await {
+            match self.initiate(&client, &server.destination).await {
                 Ok(stream) => {
                     if refusal.is_some() {
-                        *lock(&destination.preferred) =
+                        *lock(&server.preferred) =
                             Some((*client.server(), Instant::now() + MEMORY));
                     }
                     return Ok(stream);
@@ -132,23 +140,24 @@ impl Shared {
         Err(refusal.expect("there is a server"))
     }
 
-    fn destination(&self, address: &str) -> Arc<Destination> {
-        let destinations = &mut lock(&self.state).destinations;
-        if !destinations.contains_key(address) {
-            destinations
-                .retain(|_, other| Arc::strong_count(other) > 1 || other.preferred().is_some());
+    fn server(&self, address: &str) -> Arc<Server> {
+        let servers = &mut lock(&self.state).servers;
+        if !servers.contains_key(address) {
+            servers.retain(|_, other| Arc::strong_count(other) > 1 || other.preferred().is_some());
         }
-        let new = || Destination {
+        let new = || Server {
+            destination: Destination::new(address),
+            has_turn: Notify::new(),
             turns: Semaphore::new(HANDSHAKES_PER_ADDRESS),
             preferred: Mutex::new(None),
         };
-        destinations
+        servers
             .entry(address.into())
             .or_insert_with(|| new().into())
             .clone()
     }
 
-    async fn initiate(&self, client: &Client, address: &str) -> io::Result<Stream> {
+    async fn initiate(&self, client: &Client, to: &Destination) -> io::Result<Stream> {
         let compute = async |work: Computing| workers::run(&self.workers, || work.run()).await?;
         // Message 1 is made while TCP connects.
         let start = async {
@@ -157,7 +166,8 @@ impl Shared {
                 other => Ok(other),
             }
         };
-        let (mut socket, mut step) = tokio::try_join!(TcpStream::connect(address), start)?;
+        let (mut socket, mut step) = tokio::try_join!(to.connect(), start)?;
+        tcp::reset_on_drop(&socket, false);
         tcp::tune(&socket);
         let address = socket.peer_addr().or(Err(Error::Refused))?;
         loop {
@@ -174,7 +184,28 @@ impl Shared {
     }
 }
 
-impl Destination {
+/// Wakes the newest that waits, when it is dropped.
+struct Turn<'a>(Option<SemaphorePermit<'a>>, &'a Notify);
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.0 = None;
+        self.1.notify_last();
+    }
+}
+
+impl Server {
+    async fn turn(&self) -> Turn<'_> {
+        loop {
+            let mut freed = pin!(self.has_turn.notified());
+            freed.as_mut().enable();
+            match self.turns.try_acquire() {
+                Ok(permit) => return Turn(Some(permit), &self.has_turn),
+                Err(_) => freed.await,
+            }
+        }
+    }
+
     fn preferred(&self) -> Option<Fingerprint> {
         let (server, end) = (*lock(&self.preferred))?;
         (Instant::now() < end).then_some(server)

@@ -7,6 +7,9 @@ use std::{io, thread};
 
 use crate::invalid;
 
+/// The most that any count may be.
+const LIMIT: usize = 1 << 20;
+
 /// How a [`Listener`](crate::Listener) or a [`Connector`](crate::Connector) shakes hands.
 ///
 /// ```
@@ -18,6 +21,8 @@ use crate::invalid;
 pub struct Options {
     pub(crate) context: Arc<[u8]>,
     pub(crate) time_limit: Duration,
+    pub(crate) max_connections: usize,
+    pub(crate) max_per_peer: Option<usize>,
     pub(crate) max_unfinished: usize,
     pub(crate) max_unfinished_per_source: usize,
     pub(crate) workers: usize,
@@ -29,8 +34,10 @@ impl Options {
         Self {
             context: Arc::new([]),
             time_limit: Duration::from_secs(10),
+            max_connections: 1 << 16,
+            max_per_peer: None,
             max_unfinished: 1024,
-            max_unfinished_per_source: 256,
+            max_unfinished_per_source: LIMIT,
             workers: thread::available_parallelism().map_or(1, NonZero::get),
         }
     }
@@ -42,24 +49,39 @@ impl Options {
         Self { context, ..self }
     }
 
-    /// How long a connection may take to open, in all. The default is ten seconds.
+    /// How long a connection may take to open, and before that how long it may wait for a connector's
+    /// turn. The default is ten seconds.
     pub fn time_limit(self, time_limit: Duration) -> Self {
         Self { time_limit, ..self }
     }
 
-    /// A listener drops a handshake when more than this many are unfinished. The default is 1,024.
+    /// How many connections a listener holds, authenticated or not. The default is 65,536.
+    pub fn max_connections(mut self, limit: usize) -> Self {
+        self.max_connections = limit;
+        self
+    }
+
+    /// How many of them one peer may have open. Its others wait within their time limit. The default is
+    /// three quarters of what that limit and the descriptors allow.
+    pub fn max_per_peer(mut self, limit: usize) -> Self {
+        self.max_per_peer = Some(limit);
+        self
+    }
+
+    /// How many of them may be unfinished handshakes. The default is 1,024.
     pub fn max_unfinished(mut self, limit: usize) -> Self {
         self.max_unfinished = limit;
         self
     }
 
-    /// The same for one IPv4 address or IPv6 /64 network. The default is 256.
+    /// A listener drops a handshake when one IPv4 address or IPv6 /64 network has more than this many. By
+    /// default a source may use all the room, and is the first to lose it.
     pub fn max_unfinished_per_source(mut self, limit: usize) -> Self {
         self.max_unfinished_per_source = limit;
         self
     }
 
-    /// How many of tokio's blocking threads may do lattice work at once. The default is the number
+    /// How many threads may do lattice work at once. The default is the number
     /// of processors.
     pub fn workers(self, workers: usize) -> Self {
         Self { workers, ..self }
@@ -67,13 +89,15 @@ impl Options {
 
     pub(crate) fn check(&self) -> io::Result<()> {
         let limits = [
+            ("max_connections", self.max_connections),
+            ("max_per_peer", self.max_per_peer.unwrap_or(1)),
             ("max_unfinished", self.max_unfinished),
             ("max_unfinished_per_source", self.max_unfinished_per_source),
             ("workers", self.workers),
         ];
         match limits
             .iter()
-            .find(|(_, limit)| !(1..=1 << 20).contains(limit))
+            .find(|(_, limit)| !(1..=LIMIT).contains(limit))
         {
             Some((name, limit)) => Err(invalid(format!(
                 "{name} must be from 1 to 2^20, got {limit}"

@@ -90,3 +90,18 @@ pub fn ignores_hangups() -> bool {
         action.sa_sigaction == libc::SIG_IGN
     }
 }
+
+/// Lets SIGTERM, SIGINT and SIGHUP reach this thread and those that it starts. A program inherits its
+/// parent's mask.
+#[cfg(unix)]
+pub fn unblock_signals() {
+    // SAFETY: the set is valid once it has been emptied, and the calls touch nothing else.
+    unsafe {
+        let mut set: libc::sigset_t = core::mem::zeroed();
+        libc::sigemptyset(&mut set);
+        for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+            libc::sigaddset(&mut set, signal);
+        }
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, core::ptr::null_mut());
+    }
+}

@@ -70,7 +70,7 @@ fn start() -> (Runtime, Mutex<Listener>) {
 
 fn total(seen: Counters) -> u64 {
     let failed = seen.unknown_peers + seen.store_failures + seen.refused;
-    seen.accepted + failed + seen.timed_out + seen.dropped
+    seen.accepted + failed + seen.timed_out + seen.dropped + seen.empty
 }
 
 /// Sends `message`, perhaps edited. After a change it ends its side, or the server might wait for more.

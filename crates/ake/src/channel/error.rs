@@ -39,8 +39,8 @@ impl fmt::Display for Error {
             Self::Handshake(cause) => return cause.fmt(f),
             Self::TimedOut(limit) => return write!(f, "the handshake took more than {limit:?}"),
             Self::Refused => {
-                "the server hung up during the handshake: it may not know our identity, \
-                 or may have another suite, identity or context than we expect"
+                "the server hung up during the handshake: it may not know our identity, may have \
+                 another suite, identity or context than we expect, or may be overloaded"
             }
             Self::Abandoned => {
                 "the client hung up during the handshake: it may expect another identity or context"

@@ -54,6 +54,10 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Length { actual, .. } if other_protocol(*actual).is_some() => {
+                let protocol = other_protocol(*actual).unwrap_or_default();
+                write!(f, "the other end speaks {protocol}, and not latkex")
+            }
             Self::Length {
                 message,
                 expected,
@@ -87,6 +91,18 @@ impl fmt::Display for Error {
             ),
         }
     }
+}
+
+/// What the four bytes that a channel took for a length are the start of.
+fn other_protocol(length: usize) -> Option<&'static str> {
+    Some(match &u32::try_from(length).ok()?.to_be_bytes() {
+        [0x15 | 0x16, 3, ..] => "TLS",
+        b"SSH-" => "SSH",
+        b"PROX" | b"\r\n\r\n" => "the PROXY protocol",
+        b"GET " | b"HEAD" | b"POST" | b"PUT " | b"DELE" | b"PATC" | b"OPTI" | b"CONN" | b"PRI "
+        | b"HTTP" => "HTTP",
+        _ => return None,
+    })
 }
 
 impl core::error::Error for Error {}

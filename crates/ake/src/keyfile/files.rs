@@ -1,6 +1,7 @@
 //! Key files on disk.
 
 use alloc::format;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::fmt;
 use std::fs::File;
@@ -58,8 +59,17 @@ fn write(file: &KeyFile, path: &Path) -> io::Result<()> {
     create(path, pem.as_bytes(), file.kind).map_err(|error| failure("create", path, error))
 }
 
+/// A file's name, which cannot start a line of its own in a log, or steer a terminal.
+pub(crate) fn shown(path: &Path) -> String {
+    let escape = |character: char| match character {
+        '\\' | '\'' | '"' => character.into(),
+        _ => character.escape_debug().to_string(),
+    };
+    path.to_string_lossy().chars().map(escape).collect()
+}
+
 fn failure(verb: &str, path: &Path, error: io::Error) -> io::Error {
-    let path = path.display();
+    let path = shown(path);
     let message = match error.kind() {
         ErrorKind::AlreadyExists => format!("{path} exists, and key files are never overwritten"),
         _ => format!("cannot {verb} {path}: {error}"),
@@ -76,7 +86,7 @@ struct Refusal(PathBuf, Error);
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.0.display(), self.1)
+        write!(f, "{}: {}", shown(&self.0), self.1)
     }
 }
 

@@ -47,6 +47,8 @@ use zeroize::Zeroizing;
 
 pub use error::Error;
 #[cfg(all(feature = "std", not(target_os = "unknown")))]
+pub(crate) use files::shown;
+#[cfg(all(feature = "std", not(target_os = "unknown")))]
 pub use files::{load, save};
 pub use key::{Key, Kind};
 #[cfg(feature = "serde")]

@@ -30,6 +30,10 @@ fn open<T>(loaders: Vec<(Listing, Loader<T>)>, file: &KeyFile) -> io::Result<T> 
 
 #[cfg(not(target_os = "unknown"))]
 fn load<T>(path: &std::path::Path, parse: fn(&KeyFile) -> io::Result<T>) -> io::Result<T> {
-    parse(&KeyFile::read(path)?)
-        .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))
+    parse(&KeyFile::read(path)?).map_err(|error| {
+        io::Error::new(
+            error.kind(),
+            format!("{}: {error}", crate::keyfile::shown(path)),
+        )
+    })
 }

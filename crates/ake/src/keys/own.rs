@@ -56,6 +56,11 @@ impl KeyRing {
         Ok(self)
     }
 
+    /// The public half of each.
+    pub fn public(&self) -> Vec<PeerKey> {
+        self.0.iter().flat_map(|own| own.public()).collect()
+    }
+
     /// Takes `identity` as it is, since preparing it for one connection would not pay.
     pub(crate) fn unprepared<S: ConfirmingSuite>(identity: Identity<S>) -> Self {
         Self(vec![Arc::new(vec![identity])])
@@ -76,6 +81,7 @@ impl<S: ConfirmingSuite> From<Identity<S>> for KeyRing {
 /// Our identities of one suite, without its type.
 pub(crate) trait Identities: Any + Debug + Send + Sync {
     fn suite(&self) -> &'static str;
+    fn public(&self) -> Vec<PeerKey>;
     fn first_sizes(&self) -> RangeInclusive<usize>;
     /// The same key made faster, if it is of this suite.
     fn prepare(&self, server: &PeerKey) -> Option<PeerKey>;
@@ -88,6 +94,10 @@ pub(crate) trait Identities: Any + Debug + Send + Sync {
 impl<S: ConfirmingSuite> Identities for Vec<Identity<S>> {
     fn suite(&self) -> &'static str {
         S::NAME
+    }
+
+    fn public(&self) -> Vec<PeerKey> {
+        self.iter().map(|own| own.public().into()).collect()
     }
 
     fn first_sizes(&self) -> RangeInclusive<usize> {

@@ -162,13 +162,12 @@ struct Running(Child);
 impl Running {
     /// Also gives its address.
     fn start(mut command: Command) -> Result<(Self, String)> {
-        let (mut running, mut note) = (Self(command.spawn()?), String::new());
-        BufReader::new(running.0.stderr.as_mut().context("no pipe")?).read_line(&mut note)?;
-        let address = note
-            .trim()
-            .strip_prefix("listening on ")
-            .with_context(|| format!("the program said: {note}"))?;
-        Ok((running, address.into()))
+        let mut running = Self(command.spawn()?);
+        let notes = BufReader::new(running.0.stderr.as_mut().context("no pipe")?).lines();
+        let address = (notes.map_while(Result::ok))
+            .find_map(|note| Some(note.strip_prefix("listening on ")?.to_owned()))
+            .context("the program did not listen")?;
+        Ok((running, address))
     }
 }
 

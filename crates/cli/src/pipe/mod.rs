@@ -56,10 +56,17 @@ struct Endpoint {
 pub fn listen(Listen { own: end, peer }: Listen) -> Result<()> {
     let (keys, peers) = load(&end.secret, &peer)?;
     run(&end.secret, async {
-        let options = end.service.options().max_unfinished(HANDSHAKE_LIMIT);
-        let peers = MemoryStore::new(peers);
+        stderr::never_wait()?;
+        // One worker leaves the threads that the pipe will need.
+        let options = end
+            .service
+            .options()
+            .max_unfinished(HANDSHAKE_LIMIT)
+            .workers(1);
+        let store = MemoryStore::new(peers.clone());
         // Dropping the listener closes the port, and every other connection.
-        let mut listener = endpoint::listen(&end.address, keys, peers, options).await?;
+        let mut listener = endpoint::listen(&end.address, keys.clone(), store, options).await?;
+        endpoint::announce(&keys, &peers, listener.local_addrs());
         let stream = (listener.accept().await).context("the listener has stopped")?;
         let peer = stream.peer();
         stderr::note(format_args!(
@@ -88,10 +95,7 @@ pub fn connect(Connect { own: end, peer }: Connect) -> Result<()> {
 fn run(secret: &Path, opening: impl Future<Output = Result<latkex_net::Stream>>) -> Result<()> {
     let streams = Streams::new(secret)?;
     let runtime = Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(async { streams.join(opening.await?).await });
-    // A name's look-up cannot be cancelled.
-    runtime.shutdown_background();
-    outcome
+    runtime.block_on(async { streams.join(opening.await?).await })
 }
 
 /// Our identity, and the peers, which must be of its suite.

@@ -7,6 +7,8 @@ mod keys;
 #[cfg(unix)]
 mod notes;
 #[cfg(unix)]
+mod operation;
+#[cfg(unix)]
 mod outputs;
 mod pipe;
 mod sets;

@@ -12,6 +12,8 @@ pub struct Listener {
     child: Child,
     notes: BufReader<ChildStderr>,
     pub address: String,
+    /// The notes before the first address.
+    pub greeting: Vec<String>,
 }
 
 impl Listener {
@@ -22,15 +24,21 @@ impl Listener {
 
     pub fn of(command: &mut Command) -> Self {
         let mut child = command.spawn().unwrap();
-        let notes = BufReader::new(child.stderr.take().unwrap());
-        let address = String::new();
-        let mut listener = Self {
+        let (mut notes, mut greeting) = (BufReader::new(child.stderr.take().unwrap()), Vec::new());
+        let address = (&mut notes).lines().map(Result::unwrap).find_map(|line| {
+            let address = line.strip_prefix("listening on ").map(String::from);
+            address.or_else(|| {
+                greeting.push(line);
+                None
+            })
+        });
+        let address = address.unwrap_or_else(|| panic!("it did not listen: {greeting:?}"));
+        Self {
             child,
             notes,
             address,
-        };
-        listener.address = listener.note_after("listening on ");
-        listener
+            greeting,
+        }
     }
 
     /// The rest of the next line that has `text`.
@@ -63,6 +71,10 @@ impl Listener {
     pub fn signal(&self, signal: rustix::process::Signal) {
         rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal)
             .unwrap();
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     pub fn status(&mut self) -> Option<i32> {

@@ -13,18 +13,18 @@ use super::keys::Folder;
 use super::pipe::{Listener, parties};
 use super::*;
 
-const SUITE: &str = "FSXY-X25519-NewHope1024";
+pub const SUITE: &str = "FSXY-X25519-NewHope1024";
 
 /// A backend that is a bare socket, with `serve` before it and `forward` before that.
-struct Tunnel {
-    folder: Folder,
-    backend: TcpListener,
-    serve: Listener,
-    forward: Listener,
+pub struct Tunnel {
+    pub folder: Folder,
+    pub backend: TcpListener,
+    pub serve: Listener,
+    pub forward: Listener,
 }
 
 impl Tunnel {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let (folder, backend) = (parties(SUITE), TcpListener::bind("127.0.0.1:0").unwrap());
         // The standard library's backlog is too short for a burst.
         rustix::net::listen(&backend, 4096).unwrap();
@@ -44,7 +44,7 @@ impl Tunnel {
     }
 
     /// The client's socket and the backend's, with a byte through each way.
-    fn open(&self) -> (TcpStream, TcpStream) {
+    pub fn open(&self) -> (TcpStream, TcpStream) {
         let (mut near, mut far) = (dial(&self.forward), self.backend.accept().unwrap().0);
         far.set_read_timeout(near.read_timeout().unwrap()).unwrap();
         pass(&mut near, &mut far);
@@ -56,14 +56,14 @@ impl Tunnel {
     }
 }
 
-fn forward(folder: &Folder, serve: &Listener, keys: &str) -> Listener {
+pub fn forward(folder: &Folder, serve: &Listener, keys: &str) -> Listener {
     let to = &serve.address;
     Listener::of(&mut folder.command(&format!(
         "forward 127.0.0.1:0 --to {to} --context db {keys}"
     )))
 }
 
-fn dial(listener: &Listener) -> TcpStream {
+pub fn dial(listener: &Listener) -> TcpStream {
     let socket = TcpStream::connect(&listener.address).unwrap();
     socket
         .set_read_timeout(Some(Duration::from_secs(120)))
@@ -71,7 +71,7 @@ fn dial(listener: &Listener) -> TcpStream {
     socket
 }
 
-fn pass(near: &mut TcpStream, far: &mut TcpStream) {
+pub fn pass(near: &mut TcpStream, far: &mut TcpStream) {
     for (mut from, mut to) in [(&*near, &*far), (far, near)] {
         let mut byte = [0];
         from.write_all(b"!").unwrap();
@@ -81,7 +81,7 @@ fn pass(near: &mut TcpStream, far: &mut TcpStream) {
 }
 
 #[track_caller]
-fn assert_reset(mut socket: TcpStream) {
+pub fn assert_reset(mut socket: TcpStream) {
     assert_eq!(
         socket.read(&mut [0]).map_err(|error| error.kind()),
         Err(ErrorKind::ConnectionReset)
@@ -169,22 +169,30 @@ fn connect_fails_if_the_backend_has_closed_without_reading() {
 }
 
 #[test]
-fn a_hangup_changes_the_keys_unless_a_file_is_bad() {
+fn a_hangup_changes_the_keys_and_keeps_our_own_if_its_file_is_bad() {
     let mut tunnel = Tunnel::new();
     let (mut near, mut far) = tunnel.open();
     let fingerprint = tunnel.folder.keygen(SUITE, "next").out;
-    tunnel.replace("server.key", "next.key");
+    fs::write(tunnel.folder.path("server.key"), "half a file").unwrap();
     fs::write(tunnel.folder.path("peers/bad.pub"), "half a file").unwrap();
-    fs::write(tunnel.folder.path("server.pub"), "half a file").unwrap();
-    for (program, file) in [
-        (&mut tunnel.serve, "bad.pub"),
-        (&mut tunnel.forward, "server.pub"),
-    ] {
-        program.signal(Signal::HUP);
-        assert!(program.note_after("stay in force").contains(file));
-    }
+    tunnel.serve.signal(Signal::HUP);
+    assert!(tunnel.serve.note_after("could be read").contains("bad.pub"));
+    assert!(
+        tunnel
+            .serve
+            .note_after("stays in force")
+            .contains("server.key")
+    );
+    tunnel.serve.note_after("reloaded; peers: 1");
     tunnel.open();
 
+    fs::write(tunnel.folder.path("server.pub"), "half a file").unwrap();
+    tunnel.forward.signal(Signal::HUP);
+    tunnel.forward.note_after("reloaded; peers: 0");
+    assert_reset(dial(&tunnel.forward));
+    tunnel.forward.note_after("no server's identity to trust");
+
+    tunnel.replace("server.key", "next.key");
     fs::remove_file(tunnel.folder.path("peers/bad.pub")).unwrap();
     tunnel.replace("server.pub", "next.pub");
     for program in [&mut tunnel.serve, &mut tunnel.forward] {
@@ -199,19 +207,6 @@ fn a_hangup_changes_the_keys_unless_a_file_is_bad() {
             .ends_with(fingerprint.trim())
     );
     pass(&mut near, &mut far);
-}
-
-#[test]
-fn a_hangup_revokes_a_peer_whose_file_has_gone() {
-    let mut tunnel = Tunnel::new();
-    let (near, far) = tunnel.open();
-    fs::remove_file(tunnel.folder.path("peers/client.pub")).unwrap();
-    tunnel.serve.signal(Signal::HUP);
-    assert_eq!(tunnel.serve.note_after("removed peers closed: "), "1");
-    assert_reset(near);
-    assert_reset(far);
-    assert_reset(dial(&tunnel.forward));
-    tunnel.serve.note_after("unknown peer");
 }
 
 #[test]
@@ -276,7 +271,7 @@ fn serve_outlives_a_lack_of_descriptors() {
         "--secret client.key --peer server.pub",
     );
     let _silent = Vec::from_iter((0..100).map(|_| dial(&tunnel.serve)));
-    tunnel.serve.note_after("cannot take a connection");
+    tunnel.serve.note_after("to make room");
     tunnel.open();
 }
 

@@ -8,13 +8,13 @@ use std::{io, mem};
 use latkex_ake::channel::Error;
 use tokio::time::{Instant, sleep_until};
 
-use crate::{StoreError, lock};
+use crate::{Fingerprint, StoreError, lock};
 
 /// Strangers can cause events as fast as they like, so a window has only so many of each kind.
 const EVENTS_PER_WINDOW: u64 = 100;
 const WINDOW: Duration = Duration::from_secs(10);
 
-/// What a listener has seen since it began. Each connection counts in one of the first six.
+/// What a listener has seen since it began. Each connection counts in one of the first seven.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counters {
@@ -30,6 +30,10 @@ pub struct Counters {
     pub dropped: u64,
     /// Handshakes that failed in any other way, such as garbage or a wrong key.
     pub refused: u64,
+    /// Connections that ended before their first byte, as a health check's do. These are not reported.
+    pub empty: u64,
+    /// Streams that were reset because their peer was removed.
+    pub revoked: u64,
     /// Times that the system gave no connection, mostly for want of descriptors.
     pub accept_failures: u64,
     /// Handshakes that are running now.
@@ -45,6 +49,8 @@ pub enum Refusal {
     Peer(io::Error),
     /// The store could not say.
     Store(StoreError),
+    /// There was no handshake.
+    Empty,
 }
 
 impl<E: Into<io::Error>> From<E> for Refusal {
@@ -63,6 +69,7 @@ struct State {
     window_end: Option<Instant>,
     /// In this window, by kind, so that a flood of one hides no other.
     events: [u64; 6],
+    shortages: [bool; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -80,20 +87,45 @@ impl Log {
         lock(&self.0).counters
     }
 
-    pub(super) fn set_unfinished(&self, count: usize) {
-        lock(&self.0).counters.unfinished = count;
+    pub(crate) fn update(&self, change: impl FnOnce(&mut Counters)) {
+        change(&mut lock(&self.0).counters);
     }
 
-    pub(super) fn outcome(&self, address: SocketAddr, outcome: Result<(), Refusal>) {
+    pub(super) fn full(&self, lack: &str) {
+        let Counters {
+            open, unfinished, ..
+        } = self.counters();
+        if self.is_news(0) {
+            tracing::warn!(
+                "no {lack} beside {open} connections and {unfinished} handshakes, so new ones wait"
+            );
+        }
+    }
+
+    pub(crate) fn peer_is_full(&self, peer: &Fingerprint, limit: usize) {
+        if self.is_news(1) {
+            tracing::warn!(%peer, "{peer} has its limit of {limit} connections, so its new ones wait");
+        }
+    }
+
+    /// Each of those two is said once in a window.
+    fn is_news(&self, shortage: usize) -> bool {
+        let mut state = lock(&self.0);
+        (state.window_end).get_or_insert_with(|| Instant::now() + WINDOW);
+        !mem::replace(&mut state.shortages[shortage], true)
+    }
+
+    pub(super) fn outcome(&self, address: SocketAddr, outcome: &Result<(), Refusal>) {
         match outcome {
-            Ok(()) => lock(&self.0).counters.accepted += 1,
+            Ok(()) => self.update(|it| it.accepted += 1),
+            Err(Refusal::Empty) => self.update(|it| it.empty += 1),
             Err(Refusal::Store(cause)) => {
                 if self.count(Kind::StoreFailure) {
                     tracing::error!(%address, "refused {address}: the peer store failed: {cause}");
                 }
             }
             Err(Refusal::Peer(cause)) => {
-                let kind = match Error::of(&cause) {
+                let kind = match Error::of(cause) {
                     Some(Error::Handshake(latkex_ake::Error::UnknownPeer(_))) => Kind::UnknownPeer,
                     Some(Error::TimedOut(_)) => Kind::TimedOut,
                     _ => Kind::Refused,
@@ -127,7 +159,7 @@ impl Log {
         }
         let events = {
             let mut state = lock(&self.0);
-            state.window_end = None;
+            (state.window_end, state.shortages) = (None, [false; 2]);
             mem::take(&mut state.events)
         };
         let left_out: u64 = events
@@ -148,6 +180,7 @@ impl Log {
             counters,
             window_end,
             events,
+            ..
         } = &mut *lock(&self.0);
         *match kind {
             Kind::UnknownPeer => &mut counters.unknown_peers,

@@ -10,9 +10,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use latkex_ake::channel::Error;
-use tokio::net::{TcpListener, TcpStream, ToSocketAddrs, lookup_host};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::{sleep, timeout};
 
+use crate::port::Port;
 use crate::{Options, tcp};
 pub use log::{Counters, Log, Refusal};
 use unfinished::Unfinished;
@@ -21,90 +22,85 @@ pub use unfinished::{Slot, Stage};
 /// Connections that are open but that nobody has asked for yet. Past this, handshakes wait.
 pub const QUEUE_LENGTH: usize = 128;
 
-/// With fewer handshakes than this, something else has used the descriptors up, and dropping one
-/// would only put another in its place.
-const FEW_HANDSHAKES: usize = 4;
-/// How long a shortage of descriptors keeps their number low.
-const SHORTAGE: Duration = Duration::from_secs(10);
+/// How often a full listener looks for room.
+const RETRY: Duration = Duration::from_millis(20);
 
-/// The system lowers it to its own limit.
-const BACKLOG: u32 = 4096;
-
-/// As `TcpListener::bind`, whose backlog is too short for a burst.
-pub async fn bind(address: impl ToSocketAddrs) -> io::Result<TcpListener> {
-    let listen = |address: SocketAddr| {
-        let socket = tcp::socket_for(address)?;
-        // On Windows this would let another program take the port.
-        socket.set_reuseaddr(!cfg!(windows))?;
-        socket.bind(address)?;
-        socket.listen(BACKLOG)
-    };
-    let mut outcome = Err(crate::invalid("the name has no address".into()));
-    for address in lookup_host(address).await? {
-        outcome = outcome.or_else(|_| listen(address));
-    }
-    outcome
+/// The same as the channel's listener does, for another protocol.
+pub fn run_on<F: Future<Output = Result<(), Refusal>> + Send + 'static>(
+    socket: TcpListener,
+    options: Options,
+    shake_hands: impl Fn(TcpStream, SocketAddr, Slot) -> F + Send + Sync + 'static,
+) -> io::Result<impl Future<Output = ()>> {
+    let port = Port::of(socket)?;
+    Ok(run(
+        port,
+        options,
+        Arc::default(),
+        std::future::pending(),
+        shake_hands,
+    ))
 }
 
-/// Accepts connections and gives each to `shake_hands`, until `stop` and then the last of those
-/// have ended.
-pub async fn run<F>(
-    listener: TcpListener,
-    options: &Options,
+/// Accepts connections and gives each to `shake_hands`, until `stop` and then the last of those have
+/// ended. While there is no room they wait in the backlog, unless a handshake deserves to be dropped.
+pub(crate) async fn run<F: Future<Output = Result<(), Refusal>> + Send + 'static>(
+    mut port: Port,
+    options: Options,
     log: Arc<Log>,
     stop: impl Future<Output = ()>,
-    shake_hands: impl Fn(TcpStream, SocketAddr, Slot) -> F,
-) where
-    F: Future<Output = Result<(), Refusal>> + Send + 'static,
-{
-    let mut unfinished = Unfinished::new(options, log.clone());
-    let (mut paused_until, mut short_until) = (None, None);
+    shake_hands: impl Fn(TcpStream, SocketAddr, Slot) -> F + Send + Sync + 'static,
+) {
+    let (mut unfinished, shake_hands) = (
+        Unfinished::new(&options, log.clone()),
+        Arc::new(shake_hands),
+    );
+    let (mut next, mut has_failed) = (None, false);
     let mut stop = std::pin::pin!(stop);
     loop {
+        let room = options.max_connections.saturating_sub(log.counters().open);
+        let has_room = unfinished.count() < room.min(options.max_unfinished);
+        if let Some((socket, address)) = next.take_if(|_| has_room) {
+            let (limit, shake_hands) = (options.time_limit, shake_hands.clone());
+            unfinished.admit(address, |slot| async move {
+                let handshake = async {
+                    first_byte(&socket).await?;
+                    tcp::tune(&socket);
+                    shake_hands(socket, address, slot).await
+                };
+                let late = |_| Err(Error::TimedOut(limit).into());
+                timeout(limit, handshake).await.unwrap_or_else(late)
+            });
+        }
+        let is_full = next.is_some() || has_failed || port.is_short_of_descriptors();
+        if is_full && !unfinished.make_room() {
+            log.full(next.as_ref().map_or("descriptors to spare", |_| "room"));
+        }
         tokio::select! {
             biased;
             () = &mut stop => break,
-            () = unfinished.next_ended(), if unfinished.has_tasks() => {}
+            () = unfinished.next_ended(), if unfinished.has_tasks() => has_failed = false,
             () = log.sum_up() => {}
-            () = at(short_until) => {
-                (unfinished.capacity, short_until) = (options.max_unfinished, None);
-            }
-            () = at(paused_until) => paused_until = None,
-            accepted = listener.accept(), if paused_until.is_none() => match accepted {
-                Ok((socket, address)) => {
-                    tcp::tune(&socket);
-                    unfinished.admit(address, |slot| {
-                        let (limit, log) = (options.time_limit, log.clone());
-                        let handshake = timeout(limit, shake_hands(socket, address, slot));
-                        async move {
-                            let late = |_| Err(Refusal::Peer(Error::TimedOut(limit).into()));
-                            log.outcome(address, handshake.await.unwrap_or_else(late));
-                        }
-                    });
-                }
+            () = sleep(RETRY), if is_full => has_failed = false,
+            accepted = port.accept(), if !is_full => match accepted {
+                Ok(connection) => next = Some(connection),
                 Err(error) if has_left(&error) => {}
-                // The likely cause is a lack of descriptors. Half of the handshakes' go back to the service.
                 Err(error) => {
                     log.accept_failed(&error);
-                    if unfinished.count() > FEW_HANDSHAKES {
-                        unfinished.shrink_to((unfinished.count() / 2).max(FEW_HANDSHAKES));
-                        short_until = Some(Instant::now() + SHORTAGE);
-                    }
-                    paused_until = Some(Instant::now() + Duration::from_millis(20));
+                    has_failed = true;
                 }
             },
         }
     }
-    drop(listener);
+    drop((port, next));
     while unfinished.has_tasks() {
         unfinished.next_ended().await;
     }
 }
 
-async fn at(time: Option<Instant>) {
-    match time {
-        Some(time) => sleep_until(time).await,
-        None => std::future::pending().await,
+async fn first_byte(socket: &TcpStream) -> Result<(), Refusal> {
+    match socket.peek(&mut [0]).await {
+        Ok(1..) => Ok(()),
+        _ => Err(Refusal::Empty),
     }
 }
 

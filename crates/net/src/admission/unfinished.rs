@@ -4,30 +4,45 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use tokio::sync::Semaphore;
 use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::Instant;
 
-use super::Log;
-use crate::Options;
+use super::{Log, Refusal};
+use crate::{Options, lock};
+
+/// A handshake that has waited this long for its peer may be dropped when room is needed.
+const STALL: Duration = Duration::from_secs(1);
+/// With this many more failures than successes of late, the crowd is a flood and not a burst.
+const FLOOD: i32 = 4;
 
 /// How far a handshake has come since it connected.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
+    /// No further.
+    Connected,
     /// Its first message is here.
-    Offered = 1,
+    Offered,
     /// Work on its answer has begun.
     Answered,
     /// Its last message is here.
     Proving,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Progress {
+    stage: Stage,
+    /// There is none while it is we who keep it waiting.
+    waiting_since: Option<Instant>,
+}
+
 /// One handshake's place among the unfinished ones.
 #[derive(Debug)]
 pub struct Slot {
-    stage: Arc<AtomicU8>,
+    progress: Arc<Mutex<Progress>>,
     source_turns: Arc<Semaphore>,
     workers: Arc<Semaphore>,
 }
@@ -35,7 +50,15 @@ pub struct Slot {
 impl Slot {
     /// Makes it less likely to be dropped.
     pub fn reach(&self, stage: Stage) {
-        self.stage.store(stage as u8, Relaxed);
+        lock(&self.progress).stage = stage;
+    }
+
+    /// Awaits something of ours, which is no stall of the peer's.
+    pub async fn await_own<T>(&self, delay: impl Future<Output = T>) -> T {
+        lock(&self.progress).waiting_since = None;
+        let outcome = delay.await;
+        lock(&self.progress).waiting_since = Some(Instant::now());
+        outcome
     }
 
     /// Runs `work` off the runtime's threads. A source queues for its own turns first, so one that
@@ -44,22 +67,30 @@ impl Slot {
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> io::Result<T> {
-        let _turn = self.source_turns.acquire().await;
-        let stage = self.stage.clone();
+        let progress = self.progress.clone();
         let work = move || {
             // Or it would be the oldest of those that wait, and be dropped with its work half done.
-            stage.fetch_max(Stage::Answered as u8, Relaxed);
+            let stage = lock(&progress).stage;
+            lock(&progress).stage = stage.max(Stage::Answered);
             work()
         };
-        crate::workers::run(&self.workers, work).await
+        let _turn = self.await_own(self.source_turns.acquire()).await;
+        self.await_own(crate::workers::run(&self.workers, work))
+            .await
     }
 }
 
 struct Entry {
     address: SocketAddr,
     source: IpAddr,
-    stage: Arc<AtomicU8>,
+    progress: Arc<Mutex<Progress>>,
     task: AbortHandle,
+}
+
+impl Entry {
+    fn has_stalled(&self) -> bool {
+        (lock(&self.progress).waiting_since).is_some_and(|since| since.elapsed() >= STALL)
+    }
 }
 
 struct Source {
@@ -68,27 +99,29 @@ struct Source {
 }
 
 pub(super) struct Unfinished {
-    pub capacity: usize,
     capacity_per_source: usize,
     turns_per_source: usize,
     workers: Arc<Semaphore>,
     /// The oldest first.
     entries: Vec<Entry>,
     sources: HashMap<IpAddr, Source>,
-    tasks: JoinSet<()>,
+    /// Each gives its part of `failures`.
+    tasks: JoinSet<i32>,
+    /// Failures less successes, which halves each second, and when it last did.
+    failures: (i32, Instant),
     log: Arc<Log>,
 }
 
 impl Unfinished {
     pub fn new(options: &Options, log: Arc<Log>) -> Self {
         Self {
-            capacity: options.max_unfinished,
             capacity_per_source: options.max_unfinished_per_source,
             turns_per_source: options.workers,
             workers: Semaphore::new(options.workers).into(),
             entries: Vec::new(),
             sources: HashMap::new(),
             tasks: JoinSet::new(),
+            failures: (0, Instant::now()),
             log,
         }
     }
@@ -101,79 +134,110 @@ impl Unfinished {
         !self.tasks.is_empty()
     }
 
-    pub fn admit<F: Future<Output = ()> + Send + 'static>(
+    pub fn admit<F: Future<Output = Result<(), Refusal>> + Send + 'static>(
         &mut self,
         address: SocketAddr,
         handshake: impl FnOnce(Slot) -> F,
     ) {
         let source = source_of(address);
-        if self
-            .sources
-            .get(&source)
-            .is_some_and(|it| it.handshakes >= self.capacity_per_source)
-        {
-            self.drop_one(Some(source));
-        }
-        if self.count() >= self.capacity {
-            self.drop_one(None);
+        if (self.sources.get(&source)).is_some_and(|it| it.handshakes >= self.capacity_per_source) {
+            self.drop_at(self.weakest(Some(source)).expect("it has handshakes"));
         }
         let share = self.sources.entry(source).or_insert_with(|| Source {
             handshakes: 0,
             turns: Semaphore::new(self.turns_per_source).into(),
         });
         share.handshakes += 1;
-        let stage = Arc::<AtomicU8>::default();
-        let task = self.tasks.spawn(handshake(Slot {
-            stage: stage.clone(),
+        let progress = Arc::new(Mutex::new(Progress {
+            stage: Stage::Connected,
+            waiting_since: Some(Instant::now()),
+        }));
+        let handshake = handshake(Slot {
+            progress: progress.clone(),
             source_turns: share.turns.clone(),
             workers: self.workers.clone(),
-        }));
+        });
+        let log = self.log.clone();
+        let task = self.tasks.spawn(async move {
+            let outcome = handshake.await;
+            log.outcome(address, &outcome);
+            outcome.map_or_else(
+                |refusal| i32::from(!matches!(refusal, Refusal::Empty)),
+                |()| -1,
+            )
+        });
         self.entries.push(Entry {
             address,
             source,
-            stage,
+            progress,
             task,
         });
-        self.log.set_unfinished(self.count());
+        self.log.update(|it| it.unfinished = self.count());
     }
 
     /// Waits for a handshake to end.
     pub async fn next_ended(&mut self) {
-        let ended = self.tasks.join_next_with_id().await;
-        let id = ended.map(|ended| ended.map_or_else(|error| error.id(), |(id, ())| id));
-        if let Some(place) = self
-            .entries
-            .iter()
-            .position(|entry| Some(entry.task.id()) == id)
-        {
+        let Some(ended) = self.tasks.join_next_with_id().await else {
+            return;
+        };
+        let (id, failure) = ended.unwrap_or_else(|error| (error.id(), 0));
+        *self.failures() += failure;
+        if let Some(place) = self.entries.iter().position(|it| it.task.id() == id) {
             self.remove(place);
         }
     }
 
-    pub fn shrink_to(&mut self, capacity: usize) {
-        self.capacity = capacity;
-        while self.count() > capacity {
-            self.drop_one(None);
+    /// Drops a handshake that has stalled, or any in a flood, and says whether it did. Honest ones end
+    /// soon by themselves, and dropping them would only put others in their places.
+    pub fn make_room(&mut self) -> bool {
+        let Some(place) = self.weakest(None) else {
+            return false;
+        };
+        let has_stalled = self.entries[place].has_stalled();
+        *self.failures() += i32::from(has_stalled);
+        let is_due = has_stalled || (*self.failures() >= FLOOD && self.count() > 1);
+        if is_due {
+            self.drop_at(place);
         }
+        is_due
     }
 
-    /// Drops the least advanced, of the source that has most, and then the oldest. The newest quarter
-    /// is spared, or a crowd of stalled handshakes would push each newcomer out before it could speak.
-    fn drop_one(&mut self, from: Option<IpAddr>) {
+    fn failures(&mut self) -> &mut i32 {
+        let (count, halved) = &mut self.failures;
+        if let seconds @ 1.. = halved.elapsed().as_secs() {
+            (*count, *halved) = (*count / (1 << seconds.min(30)), Instant::now());
+        }
+        count
+    }
+
+    /// The least advanced, of the source that has most, and then the oldest. A source with over a quarter
+    /// of them goes before any other. The newest quarter is spared, or a crowd of stalled handshakes
+    /// would push each newcomer out before it could speak.
+    fn weakest(&self, from: Option<IpAddr>) -> Option<usize> {
         let count = from.map_or(self.count(), |source| self.sources[&source].handshakes);
         let candidates = self.entries.iter().enumerate();
         let candidates =
             candidates.filter(|(_, entry)| from.is_none_or(|source| source == entry.source));
+        // Neighbours mostly share their source, which spares the table.
+        let mut known = (None, 0);
         let least = candidates.take(count - count / 4).min_by_key(|(_, entry)| {
-            let crowd = from.map_or_else(|| self.sources[&entry.source].handshakes, |_| count);
-            (entry.stage.load(Relaxed), Reverse(crowd))
-        });
-        if let Some((place, _)) = least {
-            let entry = self.remove(place);
-            if !entry.task.is_finished() {
-                entry.task.abort();
-                self.log.dropped(entry.address);
+            if known.0 != Some(entry.source) {
+                known = (Some(entry.source), self.sources[&entry.source].handshakes);
             }
+            (
+                known.1 <= count / 4,
+                lock(&entry.progress).stage,
+                Reverse(known.1),
+            )
+        });
+        least.map(|(place, _)| place)
+    }
+
+    fn drop_at(&mut self, place: usize) {
+        let entry = self.remove(place);
+        if !entry.task.is_finished() {
+            entry.task.abort();
+            self.log.dropped(entry.address);
         }
     }
 
@@ -183,7 +247,7 @@ impl Unfinished {
             Some(source) if source.handshakes > 1 => source.handshakes -= 1,
             _ => drop(self.sources.remove(&entry.source)),
         }
-        self.log.set_unfinished(self.count());
+        self.log.update(|it| it.unfinished = self.count());
         entry
     }
 }

@@ -1,11 +1,11 @@
 //! Steering a listener while it runs.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use latkex_ake::channel::opening::Server;
+use tokio::time::timeout;
 
 use super::Shared;
 use crate::{Counters, KeyRing, StoreError, lock};
@@ -17,50 +17,55 @@ pub struct Control(pub(super) Arc<Shared>);
 impl Control {
     /// Gives new connections these identities. Open streams go on.
     pub fn set_keys(&self, keys: impl Into<KeyRing>) {
-        let server = Server::new(keys, &self.0.options.context);
+        let server = Server::new(keys, &self.0.context);
         *lock(&self.0.server) = server.expect("the context was taken before");
     }
 
-    /// Asks the store about each connected peer, resets the streams of those that it no longer has,
-    /// and counts them. A peer for which the store fails stays, and the last such error is returned
-    /// once the others have been dealt with.
+    /// For a store of your own that does not use its [`Revoker`](crate::Revoker). It asks the store about
+    /// each connected peer, resets the streams of those that it no longer has, and counts them. A peer
+    /// for which the store fails stays, and the last such error is returned at the end.
     pub async fn close_removed_peers(&self) -> Result<usize, StoreError> {
-        let (mut removed, mut outcome) = (HashSet::new(), Ok(()));
-        for peer in self.0.open_streams.begin_removal() {
+        let (mut count, mut outcome) = (0, Ok(()));
+        for peer in self.0.open_streams.peers() {
             match self.0.store.find(&peer).await {
                 Ok(Some(_)) => {}
-                Ok(None) => _ = removed.insert(peer),
+                Ok(None) => count += self.0.open_streams.revoke(&peer),
                 Err(error) => outcome = Err(error),
             }
         }
-        let count = self.0.open_streams.cut(|peer| removed.contains(peer));
         outcome.map(|()| count)
     }
 
     /// What the listener has seen.
     pub fn counters(&self) -> Counters {
-        let open = self.0.open_streams.count();
-        Counters {
-            open,
-            ..self.0.log.counters()
-        }
+        self.0.log.counters()
     }
 
     /// Closes the port, and waits up to `limit` for the running handshakes and the open streams to
     /// end. Then it resets the streams that are left, and counts them. Keep accepting meanwhile, or
     /// drop the listener.
     ///
-    /// Await it before the program ends, even if a framework has drained its own connections: the
-    /// last data of a stream that has been dropped may still be on its way.
+    /// With a framework, run that in a task, give it [`stopping`](Self::stopping), and await this in
+    /// place of it. Its own graceful shutdown has no limit, and never ends while a response streams.
     pub async fn shutdown(&self, limit: Duration) -> usize {
         self.0.stop.send_replace(true);
         let drained = async {
             self.0.stop.closed().await;
             self.0.open_streams.none_left().await;
         };
-        let _ = tokio::time::timeout(limit, drained).await;
+        let _ = timeout(limit, drained).await;
         self.0.stop_admitting();
-        self.0.open_streams.close()
+        self.0.open_streams.shut_down()
+    }
+
+    /// The signal for a framework's graceful shutdown. It comes once [`shutdown`](Self::shutdown) has
+    /// begun, and the running handshakes have ended or had a second.
+    pub fn stopping(&self) -> impl Future<Output = ()> + Send + use<> {
+        let shared = self.0.clone();
+        async move {
+            drop(shared.stop.subscribe().wait_for(|&stop| stop).await);
+            let _ = timeout(Duration::from_secs(1), shared.stop.closed()).await;
+        }
     }
 }
 

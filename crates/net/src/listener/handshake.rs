@@ -36,7 +36,6 @@ pub(super) async fn respond(
     address: SocketAddr,
     slot: Slot,
 ) -> Result<(), Refusal> {
-    let removals = shared.open_streams.removals();
     let find = async |claimed| shared.store.find(&claimed).await.map_err(Refusal::Store);
     let mut step = lock(&shared.server).start();
     // Work is for message 1, and then for message 3.
@@ -57,12 +56,15 @@ pub(super) async fn respond(
     };
     slot.reach(Stage::Proving);
 
-    let place = queue.reserve().await;
-    let place = place.map_err(|_| io::Error::other("the listener has gone"))?;
     let (peer, mut stream) = (session.peer, Stream::new(tcp, address, session));
-    shared.open_streams.add(&mut stream);
-    // A sweep of removed peers that began since the look-up has missed this stream.
-    if shared.open_streams.removals() != removals && find(peer).await?.is_none() {
+    shared.open_streams.add(&mut stream).await;
+    let place = slot.await_own(queue.reserve()).await;
+    let place = place.map_err(|_| io::Error::other("the listener has gone"))?;
+    // The peer may have been removed since its look-up. From now on a removal finds this stream.
+    if find(peer)
+        .await?
+        .is_none_or(|found| *found.fingerprint() != peer)
+    {
         return Err(Error::from(latkex_ake::Error::UnknownPeer(peer)).into());
     }
     // This accepts the client.

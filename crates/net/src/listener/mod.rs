@@ -6,7 +6,7 @@ mod open_streams;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::{fmt, io};
 
 use latkex_ake::channel::opening::Server;
@@ -15,33 +15,36 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::AbortHandle;
 
 use crate::admission::{self, Log};
+use crate::port::{Port, descriptors_for_connections};
 use crate::{KeyRing, Options, PeerStore, Stream};
 pub use control::Control;
 use handshake::AnyStore;
 use open_streams::OpenStreams;
 pub(crate) use open_streams::Registration;
+pub use open_streams::Revoker;
 
 /// Gives out channels from authenticated peers. The handshakes run in the background.
 ///
-/// It caps the unfinished ones, in all and for each source, and drops the least advanced to make
-/// room. It does their lattice work on blocking threads, survives running out of descriptors, and
-/// sets `TCP_NODELAY` and keepalive. Each refusal is a `tracing` event with its cause: up to 100 of a
-/// kind in ten seconds, and then their number.
+/// It caps the connections and the unfinished handshakes, and leaves the program an eighth of its
+/// descriptors. What does not fit waits in the backlog, unless a handshake has stalled or there is a
+/// flood: then it drops the least advanced. It does the lattice work on threads of its own, and sets
+/// `TCP_NODELAY` and keepalive. Each refusal is a `tracing` event with its cause: up to 100 of a kind in
+/// ten seconds, and then their number.
 ///
 /// Dropping it closes the port and ends the unfinished handshakes. Open streams go on.
 pub struct Listener {
     streams: mpsc::Receiver<Stream>,
-    address: SocketAddr,
+    addresses: Vec<SocketAddr>,
     shared: Arc<Shared>,
 }
 
 struct Shared {
     server: Mutex<Server>,
     store: Box<dyn AnyStore>,
-    options: Options,
+    context: Arc<[u8]>,
     open_streams: Arc<OpenStreams>,
     log: Arc<Log>,
-    /// The task that admits connections holds its one receiver for as long as it runs.
+    /// The task that admits connections holds a receiver for as long as it runs, and nobody else keeps one once it is set.
     stop: watch::Sender<bool>,
     admission: OnceLock<AbortHandle>,
 }
@@ -54,7 +57,7 @@ impl Shared {
 }
 
 impl Listener {
-    /// Listens on `address` with the default [`Options`].
+    /// Listens with the default [`Options`], at each address of the name. It fails if one is taken.
     pub async fn bind(
         address: impl ToSocketAddrs,
         keys: impl Into<KeyRing>,
@@ -70,7 +73,12 @@ impl Listener {
         peers: impl PeerStore,
         options: Options,
     ) -> io::Result<Self> {
-        Self::new(admission::bind(address).await?, keys, peers, options)
+        Self::start(
+            Port::bind_for_channels(address).await?,
+            keys.into(),
+            peers,
+            options,
+        )
     }
 
     /// Takes over a socket that is listening already, such as one from systemd.
@@ -83,38 +91,44 @@ impl Listener {
         peers: impl PeerStore,
         options: Options,
     ) -> io::Result<Self> {
+        Self::start(Port::of(socket)?, keys.into(), peers, options)
+    }
+
+    fn start(
+        port: Port,
+        keys: KeyRing,
+        peers: impl PeerStore,
+        options: Options,
+    ) -> io::Result<Self> {
         options.check()?;
-        let address = socket.local_addr()?;
+        let (addresses, log) = (port.local_addrs().to_vec(), Arc::<Log>::default());
+        let room = options.max_connections.min(descriptors_for_connections());
+        let per_peer = options.max_per_peer.unwrap_or((room - room / 4).max(1));
+        let open_streams = OpenStreams::new(per_peer, log.clone());
+        peers.attach(Revoker(Arc::downgrade(&open_streams)));
         let (queue, streams) = mpsc::channel(admission::QUEUE_LENGTH);
         let (stop, mut stopping) = watch::channel(false);
         let shared = Arc::new(Shared {
             server: Server::new(keys, &options.context)?.into(),
             store: Box::new(peers),
-            options,
-            open_streams: Arc::default(),
-            log: Arc::default(),
+            context: options.context.clone(),
+            open_streams,
+            log: log.clone(),
             stop,
             admission: OnceLock::new(),
         });
         let server = shared.clone();
+        let shake_hands = move |tcp, address, slot| {
+            handshake::respond(server.clone(), queue.clone(), tcp, address, slot)
+        };
         let admission = tokio::spawn(async move {
             let stop = async { drop(stopping.wait_for(|&stop| stop).await) };
-            let shake_hands = |tcp, address, slot| {
-                handshake::respond(server.clone(), queue.clone(), tcp, address, slot)
-            };
-            admission::run(
-                socket,
-                &server.options,
-                server.log.clone(),
-                stop,
-                shake_hands,
-            )
-            .await;
+            admission::run(port, options, log, stop, shake_hands).await;
         });
         shared.admission.get_or_init(|| admission.abort_handle());
         Ok(Self {
             streams,
-            address,
+            addresses,
             shared,
         })
     }
@@ -125,9 +139,14 @@ impl Listener {
         std::future::poll_fn(|cx| self.poll_accept(cx)).await
     }
 
-    /// The address that it listens on.
+    /// The first address that it listens on.
     pub fn local_addr(&self) -> SocketAddr {
-        self.address
+        self.addresses[0]
+    }
+
+    /// All of them.
+    pub fn local_addrs(&self) -> &[SocketAddr] {
+        &self.addresses
     }
 
     /// A handle that stays with you when the listener goes to a framework.
@@ -136,7 +155,13 @@ impl Listener {
     }
 
     pub(crate) fn poll_accept(&mut self, cx: &mut Context<'_>) -> Poll<Option<Stream>> {
-        self.streams.poll_recv(cx)
+        loop {
+            match ready!(self.streams.poll_recv(cx)) {
+                // Its peer was removed while it waited.
+                Some(stream) if stream.connection.attempt(|_, _| Ok(())).is_err() => {}
+                next => return Poll::Ready(next),
+            }
+        }
     }
 }
 
@@ -149,7 +174,7 @@ impl Drop for Listener {
 impl fmt::Debug for Listener {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Listener")
-            .field("address", &self.address)
+            .field("addresses", &self.addresses)
             .finish_non_exhaustive()
     }
 }

@@ -1,88 +1,135 @@
 //! A listener's open streams.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::sync::{Arc, Weak};
 
-use tokio::sync::Notify;
+use tokio::sync::watch;
 
+use crate::admission::Log;
 use crate::stream::Connection;
-use crate::{Fingerprint, Stream, lock};
+use crate::{Fingerprint, Stream};
 
-#[derive(Default)]
+#[derive(Debug)]
 pub struct OpenStreams {
-    open: Mutex<HashMap<u64, (Fingerprint, Arc<Connection>)>>,
-    next_number: AtomicU64,
-    removals: AtomicU64,
-    emptied: Notify,
-    is_closed: AtomicBool,
+    state: watch::Sender<State>,
+    limit_per_peer: usize,
+    log: Arc<Log>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    by_peer: HashMap<Fingerprint, HashMap<u64, Weak<Connection>>>,
+    next_number: u64,
+    has_shut_down: bool,
 }
 
 /// Takes its stream off the list when it is dropped.
-pub struct Registration(Arc<OpenStreams>, u64);
+pub struct Registration(Arc<OpenStreams>, Fingerprint, u64);
+
+/// Lets a [`PeerStore`](crate::PeerStore) close the connections of a peer that it has removed. It does
+/// not keep its listener alive.
+#[derive(Clone, Debug)]
+pub struct Revoker(pub(super) Weak<OpenStreams>);
+
+impl Revoker {
+    /// Resets the peer's streams before it returns. Call it after `look_up` has stopped finding the peer.
+    pub fn revoke(&self, peer: &Fingerprint) {
+        self.0.upgrade().map(|streams| streams.revoke(peer));
+    }
+
+    pub(crate) fn is_needed(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+}
 
 impl OpenStreams {
-    pub fn add(self: &Arc<Self>, stream: &mut Stream) {
-        let number = self.next_number.fetch_add(1, SeqCst);
-        lock(&self.open).insert(
-            number,
-            (stream.peer().fingerprint, stream.connection.clone()),
-        );
-        stream.registration = Some(Registration(self.clone(), number));
-        if self.is_closed.load(SeqCst) {
-            self.close();
+    pub fn new(limit_per_peer: usize, log: Arc<Log>) -> Arc<Self> {
+        let state = watch::Sender::default();
+        Arc::new(Self {
+            state,
+            limit_per_peer,
+            log,
+        })
+    }
+
+    /// Waits until the stream's peer has room for it.
+    pub async fn add(self: &Arc<Self>, stream: &mut Stream) {
+        let (peer, mut changes) = (stream.peer().fingerprint, self.state.subscribe());
+        let mut insert = |state: &mut State| {
+            let own = state.by_peer.entry(peer).or_default();
+            let has_room = own.len() < self.limit_per_peer;
+            if has_room {
+                state.next_number += 1;
+                own.insert(state.next_number, Arc::downgrade(&stream.connection));
+                stream.registration = Some(Registration(self.clone(), peer, state.next_number));
+                self.log.update(|it| it.open += 1);
+            }
+            has_room
+        };
+        while !self.state.send_if_modified(&mut insert) {
+            self.log.peer_is_full(&peer, self.limit_per_peer);
+            let _ = changes.changed().await;
         }
+        if self.state.borrow().has_shut_down {
+            self.shut_down();
+        }
+    }
+
+    pub fn peers(&self) -> Vec<Fingerprint> {
+        self.state.borrow().by_peer.keys().copied().collect()
+    }
+
+    /// Resets the peer's streams, and counts them.
+    pub fn revoke(&self, peer: &Fingerprint) -> usize {
+        let count = self.reset(
+            peer,
+            "the listener closed the connection, as its peer was removed",
+        );
+        self.log.update(|it| it.revoked += count as u64);
+        count
     }
 
     /// Resets every stream and counts them, and resets any that comes later.
-    pub fn close(&self) -> usize {
-        self.is_closed.store(true, SeqCst);
-        self.cut(|_| true)
-    }
-
-    pub fn count(&self) -> usize {
-        lock(&self.open).len()
-    }
-
-    /// How many sweeps for removed peers have begun.
-    pub fn removals(&self) -> u64 {
-        self.removals.load(SeqCst)
-    }
-
-    /// Begins a sweep, and gives the peers that it must ask about.
-    pub fn begin_removal(&self) -> HashSet<Fingerprint> {
-        self.removals.fetch_add(1, SeqCst);
-        lock(&self.open).values().map(|(peer, _)| *peer).collect()
-    }
-
-    /// Resets the streams of the peers that `is_doomed` picks, and counts them.
-    pub fn cut(&self, is_doomed: impl Fn(&Fingerprint) -> bool) -> usize {
-        let doomed = Vec::from_iter(lock(&self.open).extract_if(|_, (peer, _)| is_doomed(peer)));
-        let cause = "the listener closed the connection, as its peer was removed or it shut down";
-        for (_, (_, connection)) in &doomed {
-            connection.abort(std::io::ErrorKind::ConnectionAborted, cause);
-        }
-        self.emptied.notify_waiters();
-        doomed.len()
+    pub fn shut_down(&self) -> usize {
+        self.state.send_modify(|state| state.has_shut_down = true);
+        let cause = "the listener closed the connection, as it shut down";
+        self.peers()
+            .iter()
+            .map(|peer| self.reset(peer, cause))
+            .sum()
     }
 
     pub async fn none_left(&self) {
-        loop {
-            let emptied = self.emptied.notified();
-            if self.count() == 0 {
-                return;
+        let _ = (self.state.subscribe().wait_for(|it| it.by_peer.is_empty())).await;
+    }
+
+    fn reset(&self, peer: &Fingerprint, cause: &str) -> usize {
+        let mut count = 0;
+        // Under the lock, so that none outlives a second call that finds nothing.
+        self.state.send_modify(|state| {
+            let streams = state.by_peer.remove(peer).unwrap_or_default();
+            for connection in streams.values().filter_map(Weak::upgrade) {
+                connection.abort(ErrorKind::ConnectionAborted, cause);
             }
-            emptied.await;
-        }
+            count = streams.len();
+            self.log.update(|it| it.open -= count);
+        });
+        count
     }
 }
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        let mut open = lock(&self.0.open);
-        open.remove(&self.1);
-        if open.is_empty() {
-            self.0.emptied.notify_waiters();
-        }
+        let Self(streams, peer, number) = self;
+        streams.state.send_modify(|state| {
+            let own = state.by_peer.entry(*peer).or_default();
+            if own.remove(number).is_some() {
+                streams.log.update(|it| it.open -= 1);
+            }
+            if own.is_empty() {
+                state.by_peer.remove(peer);
+            }
+        });
     }
 }

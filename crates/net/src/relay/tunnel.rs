@@ -1,6 +1,6 @@
 //! Plain TCP connections for [`Stream::join`].
 //!
-//! These sockets are reset when they are dropped or the process dies, from their first moment until
+//! The sockets from a [`Port`] or a [`Destination`] are reset when they are dropped or the process dies, from their first moment until
 //! `join` has ended well. So nobody takes a cut for a clean end.
 
 use std::io::{self, ErrorKind, IoSlice, IoSliceMut, Write};
@@ -14,37 +14,14 @@ use latkex_ake::channel::records::OVERHEAD;
 use latkex_ake::channel::session::Writer;
 use latkex_core::secret::SecretBuffer;
 use socket2::SockRef;
-use tokio::net::{TcpListener, TcpStream, ToSocketAddrs, lookup_host};
+use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::{Failure, LAST_WORDS};
+pub use crate::destination::Destination;
+pub use crate::port::{Port, descriptors_for_connections};
 use crate::stream::Connection;
-use crate::{Stream, admission, invalid, tcp};
-
-/// Listens for plain connections, with room for a burst of them.
-pub async fn bind(address: impl ToSocketAddrs) -> io::Result<TcpListener> {
-    let listener = admission::bind(address).await?;
-    // Each connection inherits this.
-    tcp::reset_on_drop(&listener, true);
-    Ok(listener)
-}
-
-/// Opens a plain connection.
-pub async fn connect(address: impl ToSocketAddrs) -> io::Result<TcpStream> {
-    let mut outcome = Err(invalid("the name has no address".into()));
-    for address in lookup_host(address).await? {
-        let connect = async {
-            let socket = tcp::socket_for(address)?;
-            tcp::reset_on_drop(&socket, true);
-            socket.connect(address).await
-        };
-        outcome = connect.await;
-        if outcome.is_ok() {
-            break;
-        }
-    }
-    outcome
-}
+use crate::{Stream, tcp};
 
 impl Stream {
     /// Copies between this channel and a plain connection, such as one from [`tunnel`](self), until both

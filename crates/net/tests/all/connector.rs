@@ -176,6 +176,45 @@ async fn a_silent_server_meets_the_time_limit() {
     );
 }
 
+/// The first 64 handshakes stall for their whole time limit, while the others wait.
+#[tokio::test]
+async fn a_wait_for_a_turn_takes_nothing_from_the_handshake_and_the_newest_goes_first() {
+    let (silent, limit) = (TcpListener::bind(LOOPBACK).await.unwrap(), PATIENCE);
+    let (connector, address) = (
+        connector(&client(), &server()),
+        silent.local_addr().unwrap(),
+    );
+    let connect =
+        |count| Vec::from_iter((0..count).map(|_| tokio::spawn(connector.connect(address))));
+    let (_first, mut sockets) = (connect(64), Vec::new());
+    while sockets.len() < 64 {
+        sockets.push(silent.accept().await.unwrap());
+    }
+    let pass = async |time| {
+        tokio::time::pause();
+        sleep(time).await;
+        tokio::time::resume();
+    };
+    pass(limit / 4).await;
+    let oldest = connect(1).remove(0);
+    pass(limit / 4).await;
+    let newest = connect(64);
+    pass(limit / 2 + limit / 8).await;
+    while sockets.len() < 128 {
+        sockets.push(silent.accept().await.unwrap());
+    }
+    pass(limit / 2).await;
+    assert!(
+        oldest
+            .await
+            .unwrap()
+            .unwrap_err()
+            .to_string()
+            .starts_with("overloaded")
+    );
+    assert!(!newest.iter().any(|task| task.is_finished()));
+}
+
 #[tokio::test]
 async fn keys_that_cannot_work_are_refused_and_leave_the_old_ones() {
     let connector = connector(&client(), &server());

@@ -1,4 +1,4 @@
-//! axum and hyper. `.ci/channel` runs the examples, tonic's among them.
+//! axum, hyper and tonic. `.ci/channel` runs the examples.
 
 use axum::{Router, extract::ConnectInfo, routing::get};
 use http_body_util::BodyExt;
@@ -80,4 +80,63 @@ async fn a_stream_that_is_dropped_after_its_close_delivers_but_does_not_pretend_
     assert!(rest(&mut near).await.unwrap() == noise(300_000));
     sending.await.unwrap().unwrap();
     assert_eq!(cause(near.finish(PATIENCE).await), Error::Undelivered);
+}
+
+#[tokio::test]
+async fn a_shutdown_lets_axum_finish_a_request_and_holds_its_limit_against_one_that_never_ends() {
+    for (path, limit, reset) in [
+        ("/slow", PATIENCE, 0),
+        ("/endless", Duration::from_millis(500), 1),
+    ] {
+        let listener = listen_with(patient()).await;
+        let (control, address) = (listener.control(), listener.local_addr());
+        let (began, mut has_begun) = tokio::sync::mpsc::unbounded_channel();
+        let answer = move |uri: axum::http::Uri| async move {
+            began.send(()).unwrap();
+            sleep(if uri == "/slow" {
+                Duration::from_millis(200)
+            } else {
+                9 * PATIENCE
+            })
+            .await;
+            "done"
+        };
+        let server = axum::serve(listener, Router::new().fallback(answer));
+        tokio::spawn(
+            server
+                .with_graceful_shutdown(control.stopping())
+                .into_future(),
+        );
+        let pool = Client::builder(TokioExecutor::new())
+            .build::<_, String>(connector(&client(), &super::server()));
+        let response = tokio::spawn(pool.get(format!("http://{address}{path}").parse().unwrap()));
+        has_begun.recv().await.unwrap();
+        assert_eq!(soon(control.shutdown(limit)).await, reset);
+        assert_eq!(response.await.unwrap().is_ok(), reset == 0);
+    }
+}
+
+#[tokio::test]
+async fn a_shutdown_drains_tonic_and_holds_its_limit_against_a_streaming_response() {
+    use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
+    for (is_streaming, limit) in [(false, PATIENCE), (true, Duration::from_millis(500))] {
+        let listener = listen_with(patient()).await;
+        let (control, address) = (listener.control(), listener.local_addr());
+        let (_reporter, health) = tonic_health::server::health_reporter();
+        let router = tonic::transport::Server::builder().add_service(health);
+        tokio::spawn(router.serve_with_incoming_shutdown(listener, control.stopping()));
+        let endpoint = tonic::transport::Endpoint::new(format!("http://{address}")).unwrap();
+        let channel = endpoint
+            .connect_with_connector(connector(&client(), &server()))
+            .await;
+        let mut client = HealthClient::new(channel.unwrap());
+        let watch = client.watch(HealthCheckRequest::default()).await.unwrap();
+        let watch = is_streaming.then_some(watch);
+        assert_eq!(
+            soon(control.shutdown(limit)).await,
+            usize::from(is_streaming)
+        );
+        drop(watch);
+    }
 }

@@ -86,6 +86,89 @@ async fn a_source_that_crowds_pushes_out_only_its_own() {
     }
 }
 
+#[tokio::test]
+async fn an_honest_burst_from_one_address_waits_and_loses_nothing() {
+    let mut listener = listen_with(patient().max_unfinished(200)).await;
+    let (control, address) = (listener.control(), listener.local_addr());
+    tokio::spawn(async move { while listener.accept().await.is_some() {} });
+    let mut burst = tokio::task::JoinSet::new();
+    for connector in [(); 5].map(|()| connector(&client(), &server())) {
+        for connecting in [(); 64].map(|()| connector.connect(address)) {
+            burst.spawn(async { connecting.await?.accepted().await });
+        }
+    }
+    burst.join_all().await.into_iter().for_each(Result::unwrap);
+    assert_eq!(control.counters().dropped, 0);
+}
+
+#[tokio::test]
+async fn connections_past_a_cap_wait_for_room_and_keep_no_other_peer_out() {
+    let (hog, other) = (connector(&client(), &server()), party(3));
+    let peers = MemoryStore::new([client().public(), other.public()]);
+    let (other, options) = (
+        connector(&other, &server()),
+        patient().max_connections(4).max_per_peer(2),
+    );
+    let mut listener = Listener::bind_with(LOOPBACK, server(), peers, options)
+        .await
+        .unwrap();
+    let mut held = vec![
+        open(&mut listener, &hog).await,
+        open(&mut listener, &hog).await,
+    ];
+    let (address, brief) = (listener.local_addr(), Duration::from_millis(200));
+
+    let mut third = hog.connect(address).await.unwrap();
+    timeout(brief, third.accepted()).await.unwrap_err();
+    held.push(open(&mut listener, &other).await);
+    held.remove(0);
+    soon(third.accepted()).await.unwrap();
+    held.push((third, listener.accept().await.unwrap()));
+    held.push(open(&mut listener, &other).await);
+
+    let mut fifth = tokio::spawn(other.connect(address));
+    timeout(brief, &mut fifth).await.unwrap_err();
+    held.pop();
+    soon(fifth.await.unwrap().unwrap().accepted())
+        .await
+        .unwrap();
+    assert_eq!(listener.control().counters().dropped, 0);
+}
+
+#[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs 127.0.0.2")]
+async fn every_address_is_served_on_one_port_and_none_may_be_taken() {
+    let at = |hosts: &[[u8; 4]], port| {
+        Vec::from_iter(hosts.iter().map(|&it| SocketAddr::from((it, port))))
+    };
+    let bind = async |addresses: Vec<_>| {
+        Listener::bind(
+            &addresses[..],
+            server(),
+            MemoryStore::new([client().public()]),
+        )
+        .await
+    };
+    // This host does not have the second.
+    let hosts = [
+        [127, 0, 0, 2],
+        [192, 0, 2, 1],
+        [127, 0, 0, 3],
+        [127, 0, 0, 2],
+    ];
+    let listener = bind(at(&hosts, 0)).await.unwrap();
+    let port = listener.local_addr().port();
+    assert_eq!(listener.local_addrs(), at(&[hosts[0], hosts[2]], port));
+    for address in listener.local_addrs() {
+        connector(&client(), &server())
+            .connect(address)
+            .await
+            .unwrap();
+    }
+    let second = bind(at(&[[127, 0, 0, 4], hosts[2]], port)).await;
+    assert_eq!(second.unwrap_err().kind(), ErrorKind::AddrInUse);
+}
+
 #[derive(Clone, Default)]
 struct Events(Arc<Mutex<Vec<u8>>>);
 
@@ -118,6 +201,17 @@ async fn each_refusal_is_counted_and_reported_with_its_cause_up_to_a_rate() {
     let listener = listen_with(patient()).await;
     let (control, address) = (listener.control(), listener.local_addr());
     let _silent = from(1, address).await;
+    for _ in 0..120 {
+        drop(from(1, address).await);
+    }
+    for start in [&b"GET / HTTP/1.1"[..], &[0x16, 3, 1, 2, 0]] {
+        from(1, address).await.write_all(start).await.unwrap();
+    }
+    until(|| (control.counters().empty, control.counters().refused) == (120, 2)).await;
+    assert_eq!(
+        [count("refused"), count("speaks HTTP"), count("speaks TLS")],
+        [2, 1, 1]
+    );
     for _ in 0..130 {
         from(1, address)
             .await
@@ -130,13 +224,13 @@ async fn each_refusal_is_counted_and_reported_with_its_cause_up_to_a_rate() {
         .connect(address)
         .await
         .unwrap_err();
-    until(|| control.counters().refused == 130).await;
-    assert_eq!(count("version 9"), 100);
+    until(|| control.counters().refused == 132).await;
+    assert_eq!(count("version 9"), 98);
     assert_eq!(count(&format!("unknown peer {}", name(&stranger))), 1);
 
     tokio::time::pause();
     sleep(2 * PATIENCE).await;
-    assert_eq!(count("30 more refusals"), 1);
+    assert_eq!(count("32 more refusals"), 1);
     assert_eq!(count("the handshake took more than 60s"), 1);
     let counters = control.counters();
     assert_eq!(

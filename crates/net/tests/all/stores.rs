@@ -95,7 +95,7 @@ async fn a_removed_peers_streams_are_closed_and_no_others() {
     pass(&mut idle_far, &mut idle_near).await;
 
     assert!(peers.remove(&name(&goes)) && !peers.remove(&name(&goes)));
-    assert_eq!(listener.control().close_removed_peers().await.unwrap(), 2);
+    assert_eq!(listener.control().counters().revoked, 2);
     assert_eq!(
         soon(reading).await.unwrap().unwrap_err().kind(),
         ErrorKind::ConnectionAborted
@@ -108,6 +108,38 @@ async fn a_removed_peers_streams_are_closed_and_no_others() {
 }
 
 #[tokio::test]
+async fn a_store_of_ones_own_has_its_removed_peers_closed_on_request() {
+    let database = Database::new(100);
+    let mut listener = listen(server(), database.clone()).await;
+    let (mut near, mut far) = open(&mut listener, &connector(&client(), &server())).await;
+    database.peers.remove(&name(&client()));
+    pass(&mut near, &mut far).await;
+    assert_eq!(listener.control().close_removed_peers().await.unwrap(), 1);
+    rest(&mut near).await.unwrap_err();
+}
+
+#[tokio::test]
+async fn a_peer_that_is_replaced_loses_its_streams_at_every_listener_even_those_not_yet_taken() {
+    let (peers, stays) = (Arc::new(MemoryStore::new([client().public()])), party(3));
+    let mut listeners = [
+        listen(server(), peers.clone()).await,
+        listen(server(), peers.clone()).await,
+    ];
+    let mut streams = Vec::new();
+    for listener in &listeners {
+        let connecting = connector(&client(), &server()).connect(listener.local_addr());
+        streams.push(connecting.await.unwrap());
+        streams.last_mut().unwrap().accepted().await.unwrap();
+    }
+    peers.replace([stays.public()]);
+    for (listener, mut stream) in listeners.iter_mut().zip(streams) {
+        rest(&mut stream).await.unwrap_err();
+        let (_, far) = open(listener, &connector(&stays, &server())).await;
+        assert_eq!(far.peer().fingerprint, name(&stays));
+    }
+}
+
+#[tokio::test]
 async fn a_peer_that_is_removed_during_its_handshake_does_not_get_in() {
     let database = Database::new(0);
     let listener = listen(server(), database.clone()).await;
@@ -115,18 +147,16 @@ async fn a_peer_that_is_removed_during_its_handshake_does_not_get_in() {
     let connecting = tokio::spawn(connector(&client(), &server()).connect(listener.local_addr()));
     until(|| database.has_been_asked.load(SeqCst)).await;
     database.peers.remove(&name(&client()));
-    assert_eq!(control.close_removed_peers().await.unwrap(), 0);
     database.deliveries.add_permits(100);
 
-    rest(&mut connecting.await.unwrap().unwrap())
-        .await
-        .unwrap_err();
+    let mut stream = connecting.await.unwrap().unwrap();
+    assert_eq!(cause(soon(stream.accepted()).await), Error::Refused);
     until(|| control.counters().unknown_peers == 1).await;
     assert_eq!(control.counters().accepted, 0);
 }
 
 #[tokio::test]
-async fn a_folder_is_read_again_whole_or_not_at_all() {
+async fn a_folder_keeps_just_the_peers_that_can_be_read() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name: &str| folder.path().join(name);
     let [first, second] = [1, 2].map(party::<NewHope>);
@@ -143,15 +173,15 @@ async fn a_folder_is_read_again_whole_or_not_at_all() {
 
     keyfile::save(path("second.pub"), second.public()).unwrap();
     fs::write(path("first.pub"), "half a file").unwrap();
+    fs::write(path("two\nlines.pub"), "").unwrap();
+    let report = store.reload().unwrap_err().to_string();
     assert!(
-        store
-            .reload()
-            .unwrap_err()
-            .to_string()
-            .contains("first.pub")
+        report.contains("first.pub") && report.contains(r"two\nlines.pub"),
+        "{report}"
     );
-    assert_eq!(members().await, [true, false]);
+    assert_eq!(members().await, [false, true]);
 
+    fs::remove_file(path("two\nlines.pub")).unwrap();
     fs::remove_file(path("first.pub")).unwrap();
     assert_eq!(store.reload().unwrap(), 1);
     assert_eq!(members().await, [false, true]);
@@ -161,4 +191,26 @@ async fn a_folder_is_read_again_whole_or_not_at_all() {
             .to_string()
             .contains("absent")
     );
+}
+
+#[tokio::test]
+#[cfg(target_os = "linux")]
+async fn a_pipe_or_a_named_file_that_has_gone_holds_no_revocation_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    keyfile::save(path("named"), client().public()).unwrap();
+    keyfile::save(path("other.pub"), party::<NewHope>(3).public()).unwrap();
+    let store = FolderStore::open([path("named"), folder.path().into()]).unwrap();
+    let mut listener = listen(server(), store.clone()).await;
+    let (mut near, _far) = open(&mut listener, &connector(&client(), &server())).await;
+
+    fs::remove_file(path("named")).unwrap();
+    rustix::fs::mkfifoat(rustix::fs::CWD, path("pipe.pub"), rustix::fs::Mode::RWXU).unwrap();
+    let report = store.reload().unwrap_err().to_string();
+    assert!(
+        report.contains("named") && report.contains("no regular file"),
+        "{report}"
+    );
+    rest(&mut near).await.unwrap_err();
+    open(&mut listener, &connector(&party(3), &server())).await;
 }

@@ -159,13 +159,14 @@ async fn a_plain_end_that_has_left_fails_the_senders_finish() {
 
 #[tokio::test]
 async fn the_tunnels_own_sockets_reset_from_their_first_moment() {
-    let ours = latkex_net::tunnel::bind(LOOPBACK).await.unwrap();
-    let mut client = TcpStream::connect(ours.local_addr().unwrap())
-        .await
-        .unwrap();
+    let mut ours = latkex_net::tunnel::Port::bind(LOOPBACK).await.unwrap();
+    let mut client = TcpStream::connect(ours.local_addrs()[0]).await.unwrap();
     drop(ours.accept().await);
     let theirs = TcpListener::bind(LOOPBACK).await.unwrap();
-    let connected = latkex_net::tunnel::connect(theirs.local_addr().unwrap()).await;
+    let address = theirs.local_addr().unwrap().to_string();
+    let connected = latkex_net::tunnel::Destination::new(&address)
+        .connect()
+        .await;
     let mut backend = theirs.accept().await.unwrap().0;
     drop(connected);
     for socket in [&mut client, &mut backend] {

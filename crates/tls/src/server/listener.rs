@@ -1,13 +1,15 @@
 //! A preferring server on tokio.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 use std::{fmt, future, io};
 
 use latkex_net::Options;
 use latkex_net::admission::{self, Slot, Stage};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::mpsc;
+use tokio::sync::{Notify, mpsc};
 use tokio::task::AbortHandle;
 use tokio_rustls::LazyConfigAcceptor;
 use tokio_rustls::server::TlsStream;
@@ -19,9 +21,9 @@ type Accepted = (TlsStream<TcpStream>, SocketAddr);
 /// Gives out TLS connections whose handshakes are done. With the feature `axum` it goes to
 /// `axum::serve`.
 ///
-/// The handshakes run in the background, each within a time limit. At most 1,024 are unfinished, and
-/// 256 from one source. Each failure is a `tracing` event, at a bounded rate. Dropping the listener
-/// closes the port.
+/// The handshakes run in the background, each within a time limit, and do their work off the runtime's
+/// threads. At most 1,024 are unfinished, and an eighth of the descriptors is left to the program. Each
+/// failure is a `tracing` event, at a bounded rate. Dropping the listener closes the port.
 pub struct Listener {
     connections: mpsc::Receiver<Accepted>,
     address: SocketAddr,
@@ -40,32 +42,55 @@ impl Configs {
             let (configs, queue) = (self.clone(), queue.clone());
             async move {
                 let start = LazyConfigAcceptor::new(Default::default(), tcp).await?;
-                slot.reach(Stage::Answered);
+                slot.reach(Stage::Offered);
                 let config = configs.choose(&start.client_hello());
-                let stream = start.into_stream(config).await?;
+                let stream =
+                    off_the_runtime(&slot, async { start.into_stream(config).await }).await?;
                 slot.reach(Stage::Proving);
                 // It fails only if the listener has gone.
-                let _ = queue.send((stream, address)).await;
+                let _ = slot.await_own(queue.send((stream, address))).await;
                 Ok(())
             }
         };
-        let admission = tokio::spawn(async move {
-            let options = Options::new().time_limit(time_limit);
-            admission::run(
-                socket,
-                &options,
-                Default::default(),
-                future::pending(),
-                shake_hands,
-            )
-            .await;
-        });
-        let admission = admission.abort_handle();
+        let options = Options::new().time_limit(time_limit);
+        let admission =
+            tokio::spawn(admission::run_on(socket, options, shake_hands)?).abort_handle();
         Ok(Listener {
             connections,
             address,
             admission,
         })
+    }
+}
+
+/// Polls `handshake` only on the workers. rustls makes its key exchange in whichever poll has the hello
+/// for it, which after a HelloRetryRequest is not the first.
+async fn off_the_runtime<T: Send + 'static>(
+    slot: &Slot,
+    handshake: impl Future<Output = io::Result<T>> + Send + 'static,
+) -> io::Result<T> {
+    struct Woken(Notify);
+
+    impl Wake for Woken {
+        fn wake(self: Arc<Self>) {
+            self.0.notify_one();
+        }
+    }
+
+    let (mut handshake, woken) = (Box::pin(handshake), Arc::new(Woken(Notify::new())));
+    loop {
+        let waker = Waker::from(woken.clone());
+        let poll = move || {
+            (
+                handshake.as_mut().poll(&mut Context::from_waker(&waker)),
+                handshake,
+            )
+        };
+        match slot.compute(poll).await? {
+            (Poll::Ready(outcome), _) => return outcome,
+            (Poll::Pending, unfinished) => handshake = unfinished,
+        }
+        woken.0.notified().await;
     }
 }
 

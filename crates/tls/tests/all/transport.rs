@@ -113,3 +113,43 @@ async fn the_listener_serves_others_while_one_stalls_and_then_drops_it() {
     assert_eq!(from, client.get_ref().0.local_addr().unwrap());
     assert_eq!(stalled.read(&mut [0]).await.unwrap(), 0);
 }
+
+/// Certificates are chosen in the same call as the key exchange, for each hello.
+#[tokio::test]
+async fn the_listener_works_off_the_runtimes_thread_also_after_a_retry() {
+    use std::sync::{Arc, Mutex};
+    use std::thread::{self, ThreadId};
+
+    use rustls::server::{ClientHello, ResolvesServerCert};
+
+    #[derive(Debug)]
+    struct Noting(Arc<dyn ResolvesServerCert>, Arc<Mutex<Vec<ThreadId>>>);
+
+    impl ResolvesServerCert for Noting {
+        fn resolve(&self, hello: ClientHello<'_>) -> Option<Arc<rustls::sign::CertifiedKey>> {
+            self.1.lock().unwrap().push(thread::current().id());
+            self.0.resolve(hello)
+        }
+    }
+
+    let threads = Arc::<Mutex<Vec<_>>>::default();
+    let configs = server::prefer(default_provider(), &[LARGEST], |builder| {
+        let mut config = certified(builder)?;
+        config.cert_resolver = Arc::new(Noting(config.cert_resolver, threads.clone()));
+        Ok(config)
+    });
+    let socket = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let mut listener = configs
+        .unwrap()
+        .listen(socket, Duration::from_secs(60))
+        .unwrap();
+    let socket = TcpStream::connect(listener.local_addr()).await.unwrap();
+    let connector = TlsConnector::from(listing(&[X25519, LARGEST.as_kx_group()], ALL_VERSIONS));
+    let _client = connector
+        .connect("localhost".try_into().unwrap(), socket)
+        .await
+        .unwrap();
+    assert!(LARGEST.was_negotiated(listener.accept().await.0.get_ref().1));
+    let threads = threads.lock().unwrap();
+    assert!(threads.len() == 2 && !threads.contains(&thread::current().id()));
+}

@@ -1,0 +1,198 @@
+//! `latkex serve` and `latkex forward`, and what they share: options, keys, reloads and signals.
+
+pub mod forward;
+pub mod serve;
+mod target;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, value_parser};
+use latkex_net::tunnel::descriptors_for_connections;
+use latkex_net::{FolderStore, KeyRing, Stream};
+use tokio::net::TcpStream;
+use tokio::runtime::Runtime;
+
+use crate::endpoint::{self, Service};
+use crate::signals::{Order, Signals};
+use crate::stderr::{self, note, note_if_room};
+use crate::{files, process};
+
+/// About as many as the program has open before its first connection.
+const OWN_DESCRIPTORS: usize = 16;
+
+#[derive(Args)]
+struct Tunnel {
+    /// The HOST:PORT to listen on
+    #[arg(value_name = "ADDR")]
+    address: String,
+    /// The HOST:PORT that each connection goes on to
+    #[arg(long, value_name = "ADDR", value_parser = target::parse)]
+    to: String,
+    /// An identity of our own, from `latkex keygen`; may be repeated
+    #[arg(long, value_name = "FILE", required = true)]
+    secret: Vec<PathBuf>,
+    #[command(flatten)]
+    service: Service,
+    /// How long open connections may go on after SIGTERM
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    drain: u32,
+    /// The most connections at once, or fewer if the descriptors allow no more
+    #[arg(long, value_name = "N", default_value_t = 1 << 16, value_parser = value_parser!(u32).range(1..=1 << 20))]
+    max_connections: u32,
+}
+
+impl Tunnel {
+    fn run(
+        &self,
+        peers: &[PathBuf],
+        tunnel: impl AsyncFnOnce(Operator, Keys) -> Result<()>,
+    ) -> Result<()> {
+        ensure!(
+            !self
+                .secret
+                .iter()
+                .chain(peers)
+                .any(|it| files::is_standard(it)),
+            "keys are read again at SIGHUP, so they cannot come from standard input"
+        );
+        // If this fails, fewer connections fit.
+        let _ = rlimit::increase_nofile_limit(u64::MAX);
+        // These two threads start first. The runtime and the workers make do with as many as they get.
+        stderr::never_wait()?;
+        let (reloads, orders) = mpsc::sync_channel(1);
+        let (handover, reload) = mpsc::channel::<Reload>();
+        let reloader = move || {
+            reload
+                .recv()
+                .map(|mut reload| orders.iter().for_each(|()| reload()))
+        };
+        process::with_thread(|| thread::spawn(reloader))?;
+        let runtime = process::with_thread(Runtime::new)??;
+        let outcome = runtime.block_on(async {
+            let signals = Signals::new()?;
+            let operator = Operator {
+                signals,
+                reloads,
+                handover,
+            };
+            tunnel(operator, Keys::load(&self.secret, peers)?).await
+        });
+        runtime.shutdown_background();
+        outcome
+    }
+
+    /// Each takes two descriptors.
+    fn room(&self) -> usize {
+        let fitting = descriptors_for_connections().saturating_sub(OWN_DESCRIPTORS) / 2;
+        fitting.clamp(1, self.max_connections as usize)
+    }
+
+    fn drain_limit(&self) -> Duration {
+        Duration::from_secs(self.drain.into())
+    }
+}
+
+type Reload = Box<dyn FnMut() + Send>;
+
+/// Takes the signals. Reloads run on a thread of their own, since a file can keep its reader waiting.
+struct Operator {
+    signals: Signals,
+    reloads: mpsc::SyncSender<()>,
+    handover: mpsc::Sender<Reload>,
+}
+
+impl Operator {
+    /// Says that we are ready. After each reload, `apply` takes the keys and gives its part of the report.
+    fn begin(
+        &self,
+        mut keys: Keys,
+        addresses: &[SocketAddr],
+        mut apply: impl FnMut(&Keys) -> String + Send + 'static,
+    ) {
+        self.signals.take_over();
+        endpoint::announce(&keys.ring, &keys.peers.peers(), addresses);
+        let _ = self.handover.send(Box::new(move || {
+            keys.reload();
+            let (report, peers) = (apply(&keys), keys.peers.peers());
+            endpoint::warn_of_unfit(&keys.ring, &peers);
+            note(format_args!("reloaded; peers: {}{report}", peers.len()));
+        }));
+    }
+
+    /// Waits for an order to stop, and passes the others on.
+    async fn stop(&mut self) {
+        while let Order::Reload = self.signals.next().await {
+            // It is full only if a reload is due anyway.
+            let _ = self.reloads.try_send(());
+        }
+    }
+}
+
+struct Keys {
+    /// What each of our own files held when it could last be read.
+    own: Vec<(PathBuf, KeyRing)>,
+    ring: KeyRing,
+    peers: FolderStore,
+}
+
+impl Keys {
+    fn load(secrets: &[PathBuf], peers: &[PathBuf]) -> Result<Self> {
+        let load = |path: &PathBuf| Ok((path.clone(), endpoint::own_identity(path)?.0));
+        let own: Vec<_> = secrets.iter().map(load).collect::<Result<_>>()?;
+        let (ring, peers) = (joined(&own)?, FolderStore::open(peers)?);
+        Ok(Self { own, ring, peers })
+    }
+
+    /// The peers go first, so that nothing stands in the way of a revocation.
+    fn reload(&mut self) {
+        if let Err(error) = self.peers.reload() {
+            note(format_args!(
+                "warning: not every peer's file could be read: {error}"
+            ));
+        }
+        // A pipe can be read only once.
+        for (path, keys) in self
+            .own
+            .iter_mut()
+            .filter(|(path, _)| path.is_file() || !path.exists())
+        {
+            match endpoint::own_identity(path) {
+                Ok((new, _)) => *keys = new,
+                Err(error) => note(format_args!(
+                    "warning: our old identity stays in force: {error:#}"
+                )),
+            }
+        }
+        match joined(&self.own) {
+            Ok(ring) => self.ring = ring,
+            Err(error) => note(format_args!(
+                "warning: our old identities stay in force: {error:#}"
+            )),
+        }
+    }
+}
+
+fn joined(own: &[(PathBuf, KeyRing)]) -> Result<KeyRing> {
+    let mut rings = own.iter().map(|(_, keys)| keys.clone());
+    let first = rings.next().context("there is no identity")?;
+    Ok(rings.try_fold(first, KeyRing::with)?)
+}
+
+async fn join(stream: Stream, plain: TcpStream, from: SocketAddr) {
+    if let Err(error) = stream.join(plain).await {
+        note_if_room(format_args!("reset {from}: {error}"));
+    }
+}
+
+fn report_drain(cut: usize) {
+    if cut > 0 {
+        note(format_args!(
+            "warning: connections that were still open and have been reset: {cut}"
+        ));
+    }
+}
