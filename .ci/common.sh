@@ -20,6 +20,36 @@ need_packages() {
     apt_get install --no-install-recommends "${missing[@]}"
 }
 
+botan_root=${XDG_CACHE_HOME:-$HOME/.cache}/latkex/botan
+botan_libraries=$botan_root/usr/lib/x86_64-linux-gnu
+# shellcheck disable=SC2034 # The other scripts use it.
+botan=("$botan_libraries/ld-linux-x86-64.so.2" --library-path "$botan_libraries" "$botan_root/usr/bin/botan")
+
+# Debian 12's Botan has no TLS 1.3. So a later release's is unpacked into $botan_root, with all that
+# it depends on down to libc, by an apt that believes nothing to be installed.
+need_botan() {
+    local state mirror root=$botan_root
+    [[ ! -d $root ]] || return 0
+    mkdir -p "${root%/*}"
+    state=$(mktemp -d "$root.XXXXXX")
+    apt_get update
+    # shellcheck disable=SC2016 # apt fills this in.
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    mkdir -p "$state"/{lists,archives}/partial
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror forky main" >"$state/forky.list"
+    cat >"$state/apt.conf" <<END
+Dir::Etc { SourceList "$state/forky.list"; SourceParts "/dev/null"; };
+Dir::State { Lists "$state/lists"; Status "/dev/null"; };
+Dir::Cache "$state";
+APT { Install-Recommends "false"; Get::Download-Only "true"; };
+END
+    apt-get -qq --config-file "$state/apt.conf" update
+    apt-get -qq --config-file "$state/apt.conf" install botan
+    find "$state/archives" -name '*.deb' -print0 | xargs -0 -I '{}' dpkg-deb --extract '{}' "$state/root"
+    mv "$state/root" "$root"
+    rm -r "$state"
+}
+
 # Puts first on the PATH the oldest Rust that the project claims, with the other targets' standard
 # libraries and cargo-deny.
 use_oldest_rust() {

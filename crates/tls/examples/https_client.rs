@@ -1,6 +1,9 @@
 //! A reqwest client that prefers a Frodo group. Start `https_server` first.
 //!
 //! Usage: `cargo run -p latkex-tls --example https_client [ADDRESS [GROUP]]`
+//!
+//! In your own program take `rustls::crypto::aws_lc_rs::default_provider`, which has ML-KEM too.
+//! `ring` is here because it builds sooner.
 
 #![allow(
     deprecated,
@@ -21,7 +24,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let address: SocketAddr = address.parse()?;
     let group = match env::args().nth(2) {
         Some(name) => groups::find(&name).ok_or(format!("no group is named {name}"))?,
-        None => &groups::P384_EFRODOKEM_976_AES,
+        None => &groups::P384_FRODOKEM_976_AES,
     };
 
     let mut roots = RootCertStore::empty();

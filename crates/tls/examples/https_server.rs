@@ -4,6 +4,9 @@
 //!
 //! It makes a new certificate at each start, and leaves it beside the program for `https_client`.
 //! The private key stays in memory.
+//!
+//! In your own program take `rustls::crypto::aws_lc_rs::default_provider`, which has ML-KEM too.
+//! `ring` is here because it builds sooner.
 
 #![allow(
     deprecated,
@@ -26,7 +29,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let address = env::args().nth(1).unwrap_or("127.0.0.1:4433".into());
     let group = match env::args().nth(2) {
         Some(name) => groups::find(&name).ok_or(format!("no group is named {name}"))?,
-        None => &groups::P384_EFRODOKEM_976_AES,
+        None => &groups::P384_FRODOKEM_976_AES,
     };
     let socket = TcpListener::bind(address).await?;
 

@@ -2,6 +2,9 @@
 //! prints the reply. The server's certificate must be for `localhost`.
 //!
 //! Usage: `cargo run -p latkex-tls --example line_client ADDRESS GROUP CA_FILE LINE`
+//!
+//! In your own program take `rustls::crypto::aws_lc_rs::default_provider`, which has ML-KEM too.
+//! `ring` is here because it builds sooner.
 
 #![allow(
     deprecated,

@@ -1,4 +1,7 @@
 //! A quinn server and client that both require a Frodo group, on loopback.
+//!
+//! In your own program take `rustls::crypto::aws_lc_rs::default_provider`, which has ML-KEM too.
+//! `ring` is here because it builds sooner.
 
 #![allow(
     deprecated,
@@ -8,14 +11,14 @@
 use std::error::Error;
 use std::sync::Arc;
 
-use latkex_tls::{client, groups::P384_EFRODOKEM_976_AES, server};
+use latkex_tls::{client, groups::P384_FRODOKEM_976_AES, server};
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn::{ClientConfig, Endpoint, ServerConfig, TransportConfig};
 use rustls::crypto::ring::default_provider;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
-    let groups = [&P384_EFRODOKEM_976_AES];
+    let groups = [&P384_FRODOKEM_976_AES];
     let made = rcgen::generate_simple_self_signed(["localhost".into()])?;
     let mut roots = rustls::RootCertStore::empty();
     roots.add(made.cert.der().clone())?;

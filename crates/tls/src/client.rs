@@ -3,7 +3,7 @@
 use rustls::client::{KeyShareSelection, KeyShareSelector};
 use rustls::crypto::{CryptoProvider, SupportedKxGroup};
 use rustls::version::TLS13;
-use rustls::{ClientConfig, ConfigBuilder, NamedGroup, ProtocolVersion, WantsVerifier};
+use rustls::{ClientConfig, ConfigBuilder, NamedGroup, WantsVerifier};
 
 use crate::provider::restrict;
 use crate::{Error, Group};
@@ -22,14 +22,16 @@ pub fn require(
     Ok(builder.with_protocol_versions(&[&TLS13])?)
 }
 
-/// Makes a configuration that offers `groups` first, and then `provider`'s own groups and versions.
+/// Makes a configuration that lists `groups` first, and then `provider`'s own groups and versions.
 /// `finish` completes it, with the roots and any client certificate.
 ///
-/// The first hello has a share for the first of `groups`, for `provider`'s first post-quantum group
-/// if it has one, and for one classical group. That is the hybrid's own curve if `provider` has it,
-/// so a server with that curve needs no second hello. If the curve is a small one, there is also a
-/// share for P-384, on which rustls's servers insist. A later connection sends only the share that
-/// this server took last time.
+/// It connects wherever `provider` alone would, and gets a post-quantum group wherever that would,
+/// whichever servers it has met before. For that, its first hello has key shares only for
+/// `provider`'s ML-KEM groups, if there are any. A server asks for any other group, one of `groups`
+/// too, which costs a round trip and rules out early data.
+///
+/// A server that has ML-KEM too, and would rather take a share than ask for one, gives ML-KEM.
+/// Botan's is such a server, and those of [`server`](crate::server) are not.
 pub fn prefer(
     mut provider: CryptoProvider,
     groups: &[&'static Group],
@@ -38,55 +40,39 @@ pub fn prefer(
     ) -> Result<ClientConfig, rustls::Error>,
 ) -> Result<ClientConfig, Error> {
     let ours = restrict(provider.clone(), groups)?.kx_groups.clone();
-    let curve = groups[0].0.curve.map(|curve| curve.group);
-    let mut theirs = std::mem::replace(&mut provider.kx_groups, ours);
-    theirs.retain(|group| {
-        provider
-            .kx_groups
-            .iter()
-            .all(|own| own.name() != group.name())
-    });
-    // Servers go by the client's order, and the curve must not displace a post-quantum group.
-    theirs.sort_by_key(|group| {
-        (
-            !group.name().post_quantum_secure(),
-            Some(group.name()) != curve,
-        )
-    });
-    provider.kx_groups.extend(theirs);
+    let is_ours = |name| ours.iter().any(|own| own.name() == name);
+    provider.kx_groups.retain(|group| !is_ours(group.name()));
+    provider.kx_groups.splice(..0, ours);
 
     let builder = ClientConfig::builder_with_provider(provider.into());
     let mut config = finish(builder.with_safe_default_protocol_versions()?)?;
-    config.kx_selector = &OneOfEachKind;
+    config.kx_selector = &MlKemOnly;
     Ok(config)
 }
 
-/// rustls's own selector would count our group as the classical one.
+/// The ML-KEM shares that rustls would send with or without its hint, and no others.
+///
+/// The hint is kept by host name, so it may come from another server. Whatever it is:
+///
+/// - No share of ours, as BoringSSL refuses a hello of over 16 KiB, and a ticket or the list of
+///   protocols can fill what even a small share leaves.
+/// - No curve's, as OpenSSL takes a share that it was sent before a group that it prefers.
+/// - Always ML-KEM's, as OpenSSL would otherwise ask for a curve that it ranks higher.
 #[derive(Debug)]
-struct OneOfEachKind;
+struct MlKemOnly;
 
-impl KeyShareSelector for OneOfEachKind {
+impl KeyShareSelector for MlKemOnly {
     fn select_key_shares(
         &self,
         hint: Option<usize>,
         groups: &[&'static dyn SupportedKxGroup],
     ) -> KeyShareSelection {
-        let post_quantum = groups.iter().position(|it| it.name().post_quantum_secure());
-        let classical = groups.iter().position(|it| {
-            !it.name().post_quantum_secure() && it.usable_for_version(ProtocolVersion::TLSv1_2)
-        });
-        // A rustls server takes one of these if both sides list it, whatever shares it has been sent.
-        let large_curves = [
-            NamedGroup::secp384r1,
-            NamedGroup::secp521r1,
-            NamedGroup::X448,
-        ];
-        let large = groups
-            .iter()
-            .position(|it| large_curves.contains(&it.name()));
-        let places = hint.map_or([Some(0), post_quantum, classical, large], |hint| {
-            [Some(hint); 4]
-        });
-        (places.into_iter().flatten()).fold(KeyShareSelection::new(), KeyShareSelection::with)
+        let names = || groups.iter().map(|group| group.name());
+        let first = names().position(|name| name.post_quantum_secure());
+        // rustls counts this one as classical, and so may send its share in place of a curve's.
+        let largest = names().position(|name| name == NamedGroup::secp384r1MLKEM1024);
+        let hint = hint.filter(|&place| groups[place].name().post_quantum_secure());
+        let places = [first, largest, hint].into_iter().flatten();
+        places.fold(KeyShareSelection::new(), KeyShareSelection::with)
     }
 }

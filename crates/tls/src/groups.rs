@@ -1,8 +1,9 @@
 //! The FrodoKEM and eFrodoKEM groups, under oqs-provider's private-use code points. Botan has the
 //! eFrodoKEM ones.
 //!
-//! If in doubt, take [`P384_EFRODOKEM_976_AES`]. Every handshake makes a new key, which is what
-//! eFrodoKEM is for. Older libraries call it FrodoKEM, so compare code points and not names.
+//! If in doubt, take [`P384_FRODOKEM_976_AES`], and list [`P384_EFRODOKEM_976_AES`] after it if a peer
+//! may be Botan. Every handshake makes a new key, which is what eFrodoKEM needs. Older libraries call
+//! it FrodoKEM, so compare code points and not names.
 
 use latkex_lwe_frodo::*;
 

@@ -1,4 +1,5 @@
-//! Lattice key exchange for TLS 1.3 in [rustls], with any crypto provider.
+//! Lattice key exchange for TLS 1.3 in [rustls], with any crypto provider. Take aws-lc-rs if you
+//! can: with it, a peer that lacks your group can still get ML-KEM.
 //!
 //! Pick a group from [`groups`], or make one of any latkex KEM with [`Group::hybrid`]. Then start
 //! your configuration from one of these:
@@ -12,8 +13,11 @@
 //! with `axum` its listener goes to `axum::serve`.
 //!
 //! ```
-//! use latkex_tls::{client, groups::P384_EFRODOKEM_976_AES, server};
-//! use rustls::{ClientConnection, StreamOwned, crypto::ring::default_provider};
+//! use latkex_tls::{client, groups::P384_FRODOKEM_976_AES, server};
+//! # #[cfg(any())] // The tests build only ring.
+//! use rustls::crypto::aws_lc_rs::default_provider;
+//! # use rustls::crypto::ring::default_provider;
+//! use rustls::{ClientConnection, StreamOwned};
 //! # use std::io::{Read, Write};
 //! # use std::net::{TcpListener, TcpStream};
 //! # let made = rcgen::generate_simple_self_signed(["localhost".into()])?;
@@ -24,7 +28,7 @@
 //! # let listener = TcpListener::bind("127.0.0.1:0")?;
 //! # let address = listener.local_addr()?;
 //!
-//! let groups = [&P384_EFRODOKEM_976_AES];
+//! let groups = [&P384_FRODOKEM_976_AES];
 //!
 //! let configs = server::prefer(default_provider(), &groups, |builder| {
 //!     builder.with_no_client_auth().with_single_cert(chain.clone(), key.clone_key())
@@ -42,7 +46,7 @@
 //! let mut stream = StreamOwned::new(connection, TcpStream::connect(address)?);
 //! let mut greeting = [0; 5];
 //! stream.read_exact(&mut greeting)?;
-//! assert!(P384_EFRODOKEM_976_AES.was_negotiated(&stream.conn));
+//! assert!(P384_FRODOKEM_976_AES.was_negotiated(&stream.conn));
 //! # assert_eq!(&greeting, b"hello");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use latkex_tls::Group;
 use latkex_tls::groups::*;
-use latkex_tls::{Group, client};
 use rustls::crypto::SupportedKxGroup;
 use rustls::crypto::ring::kx_group::{SECP256R1, SECP384R1, X25519};
 use rustls::version::TLS12;
@@ -13,22 +13,11 @@ use crate::hello::handshake_records;
 use crate::negotiation::POSING_AS_X25519_MLKEM768;
 use crate::peers::*;
 
-static OURS: &Group = &P384_EFRODOKEM_976_AES;
+static OURS: &Group = &P384_FRODOKEM_976_AES;
 static OTHER: &Group = &X25519_EFRODOKEM_640_AES;
 static CURVES: &[&dyn SupportedKxGroup] = &[X25519, SECP256R1, SECP384R1];
+static WITH_ML_KEM: &[&dyn SupportedKxGroup] = &[&POSING_AS_X25519_MLKEM768, SECP384R1, X25519];
 static SMALL_CURVES: &[&dyn SupportedKxGroup] = &[X25519, SECP256R1];
-
-fn preferring(
-    groups: &[&'static Group],
-    others: &[&'static dyn SupportedKxGroup],
-) -> Arc<ClientConfig> {
-    let config = client::prefer(provider(others, ALL_VERSIONS), groups, |builder| {
-        Ok(builder
-            .with_root_certificates(roots())
-            .with_no_client_auth())
-    });
-    config.unwrap().into()
-}
 
 /// The group, and the flights up to the client's Finished: 3, or 5 with a HelloRetryRequest.
 fn outcome(client: &Arc<ClientConfig>, server: &Server) -> (String, usize) {
@@ -43,7 +32,6 @@ fn outcome(client: &Arc<ClientConfig>, server: &Server) -> (String, usize) {
 #[test]
 fn each_pair_takes_the_documented_group_and_flights() {
     let classical = |groups| Server::listing(groups, ALL_VERSIONS);
-    let with_ml_kem: &[&dyn SupportedKxGroup] = &[&POSING_AS_X25519_MLKEM768, X25519, SECP384R1];
     let (ours, other) = (&*OURS.to_string(), &*OTHER.to_string());
     let table = [
         (insisting(&[OURS]), Server::requiring(&[OURS]), ours, 3),
@@ -55,16 +43,22 @@ fn each_pair_takes_the_documented_group_and_flights() {
             5,
         ),
         (
-            preferring(&[OURS], CURVES),
+            preferring(&[OURS], WITH_ML_KEM),
             Server::requiring(&[OURS]),
             ours,
-            3,
+            5,
+        ),
+        (
+            preferring(&[OURS], WITH_ML_KEM),
+            Server::preferring(&[OURS]),
+            ours,
+            5,
         ),
         (
             preferring(&[OURS], CURVES),
             Server::preferring(&[OURS]),
             ours,
-            3,
+            5,
         ),
         (
             preferring(&[OURS, OTHER], CURVES),
@@ -73,70 +67,34 @@ fn each_pair_takes_the_documented_group_and_flights() {
             5,
         ),
         (
-            preferring(&[OURS], CURVES),
-            Server::preferring(&[OTHER]),
-            "secp384r1",
+            preferring(&[OURS], WITH_ML_KEM),
+            classical(WITH_ML_KEM),
+            "Posing(4588)",
             3,
         ),
         (
-            preferring(&[OURS], CURVES),
+            preferring(&[OURS], WITH_ML_KEM),
             classical(CURVES),
             "secp384r1",
-            3,
-        ),
-        (
-            preferring(&[OTHER], CURVES),
-            classical(CURVES),
-            "secp384r1",
-            3,
-        ),
-        (
-            preferring(&[OTHER], CURVES),
-            classical(SMALL_CURVES),
-            "X25519",
-            3,
-        ),
-        (
-            preferring(&[&P256_EFRODOKEM_640_AES], CURVES),
-            classical(SMALL_CURVES),
-            "secp256r1",
-            3,
-        ),
-        (
-            preferring(&[&X448_EFRODOKEM_976_AES], CURVES),
-            classical(SMALL_CURVES),
-            "X25519",
-            3,
-        ),
-        (
-            preferring(&[&EFRODOKEM_640_AES], CURVES),
-            classical(SMALL_CURVES),
-            "X25519",
-            3,
-        ),
-        (
-            preferring(&[OURS], CURVES),
-            classical(&CURVES[..1]),
-            "X25519",
             5,
         ),
         (
-            preferring(&[OURS], with_ml_kem),
-            classical(with_ml_kem),
-            "Posing(4588)",
-            3,
+            preferring(&[OURS], CURVES),
+            Server::preferring(&[OTHER]),
+            "secp384r1",
+            5,
+        ),
+        (
+            preferring(&[OURS], CURVES),
+            classical(SMALL_CURVES),
+            "X25519",
+            5,
         ),
         (
             listing(SMALL_CURVES, ALL_VERSIONS),
             Server::preferring(&[OURS]),
             "X25519",
             3,
-        ),
-        (
-            listing(&[OURS.as_kx_group(), SECP384R1], ALL_VERSIONS),
-            classical(CURVES),
-            "secp384r1",
-            5,
         ),
     ];
     for (row, (client, server, group, flights)) in table.iter().enumerate() {
@@ -149,12 +107,15 @@ fn each_pair_takes_the_documented_group_and_flights() {
 }
 
 #[test]
-fn a_preferring_client_remembers_a_server_and_reaches_tls12() {
-    let (client, server) = (
-        preferring(&[OURS], CURVES),
-        Server::listing(&[X25519], ALL_VERSIONS),
-    );
-    assert_eq!([(); 2].map(|()| outcome(&client, &server).1), [5, 3]);
+fn an_insisting_client_remembers_a_servers_group_and_a_preferring_one_does_not() {
+    let server = Server::preferring(&[OTHER]);
+    let twice = |client| [(); 2].map(|()| outcome(&client, &server).1);
+    assert_eq!(twice(insisting(&[OURS, OTHER])), [5, 3]);
+    assert_eq!(twice(preferring(&[OURS, OTHER], CURVES)), [5, 5]);
+}
+
+#[test]
+fn a_preferring_client_reaches_tls12() {
     let connected = connect(
         &preferring(&[OURS], CURVES),
         &Server::listing(CURVES, &[&TLS12]),

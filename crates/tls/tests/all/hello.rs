@@ -33,11 +33,8 @@ pub fn handshake_records(mut flight: &[u8]) -> Vec<&[u8]> {
     records
 }
 
-/// Replaces `flight` by its hello alone, with the only key share edited and every length mended.
-pub fn edit_share(sender: Side, flight: &mut Vec<u8>, edit: &dyn Fn(&mut Vec<u8>)) {
-    let message = handshake_records(flight).concat();
-    let body = &message[4..];
-
+/// A hello's body up to its extensions, and those.
+fn split_body(sender: Side, body: &[u8]) -> (&[u8], &[u8]) {
     // The version and the random bytes, the session, the suites and the compression methods.
     let mut rest = &body[34..];
     take_string(&mut rest, 1);
@@ -47,9 +44,30 @@ pub fn edit_share(sender: Side, flight: &mut Vec<u8>, edit: &dyn Fn(&mut Vec<u8>
     } else {
         rest = &rest[3..];
     }
-    let start = &body[..body.len() - rest.len()];
+    (&body[..body.len() - rest.len()], take_string(&mut rest, 2))
+}
 
-    let (mut old, mut new) = (take_string(&mut rest, 2), Vec::new());
+/// The groups for which the client's hello in `flight` has a share.
+pub fn shared_groups(flight: &[u8]) -> Vec<u16> {
+    let message = handshake_records(flight).concat();
+    let (_, mut extensions) = split_body(Side::Client, &message[4..]);
+    while extensions.split_off(..2).unwrap() != KEY_SHARE {
+        take_string(&mut extensions, 2);
+    }
+    let (mut shares, mut groups) = (&take_string(&mut extensions, 2)[2..], Vec::new());
+    while let Some(group) = shares.split_off(..2) {
+        groups.push(u16::from_be_bytes([group[0], group[1]]));
+        take_string(&mut shares, 2);
+    }
+    groups
+}
+
+/// Replaces `flight` by its hello alone, with the only key share edited and every length mended.
+pub fn edit_share(sender: Side, flight: &mut Vec<u8>, edit: &dyn Fn(&mut Vec<u8>)) {
+    let message = handshake_records(flight).concat();
+    let (start, mut old) = split_body(sender, &message[4..]);
+
+    let mut new = Vec::new();
     while let Some(kind) = old.split_off(..2) {
         let mut contents = take_string(&mut old, 2).to_vec();
         if kind == KEY_SHARE {

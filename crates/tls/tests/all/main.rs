@@ -6,6 +6,7 @@
 )]
 
 mod channel;
+mod fallback;
 mod flights;
 mod groups;
 mod hello;

@@ -16,7 +16,7 @@ static OURS: &Group = &X25519_EFRODOKEM_640_AES;
 
 /// X25519 under another code point, for any version.
 #[derive(Debug)]
-pub struct Posing(u16);
+pub struct Posing(pub u16);
 
 impl SupportedKxGroup for Posing {
     fn start(&self) -> Result<Box<dyn ActiveKeyExchange>, Error> {

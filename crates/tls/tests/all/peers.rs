@@ -49,6 +49,16 @@ pub fn insisting(groups: &[&'static Group]) -> Arc<ClientConfig> {
     trusting(client::require(default_provider(), groups).unwrap())
 }
 
+pub fn preferring(
+    groups: &[&'static Group],
+    others: &[&'static dyn SupportedKxGroup],
+) -> Arc<ClientConfig> {
+    let config = client::prefer(provider(others, ALL_VERSIONS), groups, |builder| {
+        Ok(Arc::unwrap_or_clone(trusting(builder)))
+    });
+    config.unwrap().into()
+}
+
 /// A client that uses rustls directly.
 pub fn listing(
     groups: &[&'static dyn SupportedKxGroup],
