@@ -22,20 +22,28 @@ const SEED_ALONE: Tag = Tag::ContextSpecific {
     number: TagNumber(0),
 };
 
+const SEED_SIZE: usize = 32;
+const EXPANDED_SIZE: usize = 4032;
+
+const NO_SEED: Error =
+    Error::Malformed("the ML-DSA key is in its expanded form alone: export it with its seed");
+
 pub(super) fn encode_seed(seed: &[u8]) -> der::Result<Vec<u8>> {
     AnyRef::new(SEED_ALONE, seed)?.to_der()
 }
 
-/// Whatever else the file holds must follow from the seed.
-pub(super) fn decode_seed<'a>(info: &PrivateKeyInfoRef<'a>) -> Result<&'a [u8], Error> {
-    let choice = AnyRef::from_der(info.private_key.as_bytes()).or(Err(NO_KEY))?;
-    let (seed, expanded) = match choice.tag() {
-        SEED_ALONE => (choice.value(), None),
-        Tag::OctetString => {
-            return Err(Error::Malformed(
-                "the ML-DSA key is in its expanded form alone: export it with its seed",
-            ));
-        }
+/// The seed, and the expanded key if that is there too.
+fn decode_parts(key: &[u8]) -> Result<(&[u8], Option<&[u8]>), Error> {
+    // Forms from before the RFC have no tag, and no tagged form has their lengths.
+    match key.len() {
+        SEED_SIZE => return Ok((key, None)),
+        EXPANDED_SIZE => return Err(NO_SEED),
+        _ => {}
+    }
+    let choice = AnyRef::from_der(key).or(Err(NO_KEY))?;
+    match choice.tag() {
+        SEED_ALONE => Ok((choice.value(), None)),
+        Tag::OctetString => Err(NO_SEED),
         _ => {
             let both = choice.sequence(|fields| {
                 let mut next = || {
@@ -45,9 +53,14 @@ pub(super) fn decode_seed<'a>(info: &PrivateKeyInfoRef<'a>) -> Result<&'a [u8], 
                 };
                 Ok::<_, der::Error>((next()?, Some(next()?)))
             });
-            both.or(Err(NO_KEY))?
+            both.or(Err(NO_KEY))
         }
-    };
+    }
+}
+
+/// Whatever else the file holds must follow from the seed.
+pub(super) fn decode_seed<'a>(info: &PrivateKeyInfoRef<'a>) -> Result<&'a [u8], Error> {
+    let (seed, expanded) = decode_parts(info.private_key.as_bytes())?;
     if expanded.is_none() && info.public_key.is_none() {
         return Ok(seed);
     }

@@ -217,6 +217,41 @@ fn ml_dsa_keys_are_openssls() {
 }
 
 #[test]
+fn an_ml_dsa_key_without_its_tag_is_read_like_one_with_it() {
+    use pkcs8::der::asn1::{BitStringRef, OctetStringRef};
+    use pkcs8::der::{Decode, Encode};
+    let tagged = der("foreign/ml-dsa-seed.key");
+    let holding = |key: &[u8], public: Option<&[u8]>| {
+        let mut info = pkcs8::PrivateKeyInfoRef::from_der(&tagged).unwrap();
+        info.private_key = OctetStringRef::new(key).unwrap();
+        info.public_key = public.map(|bytes| BitStringRef::from_bytes(bytes).unwrap());
+        info.to_der().unwrap()
+    };
+    let seed = &tagged[tagged.len() - 32..];
+    let key = latkex_ml_dsa::SigningKey::from_seed(seed).unwrap();
+    let public = key.as_ref().as_bytes();
+
+    for public in [None, Some(public)] {
+        let file = KeyFile::parse(&holding(seed, public)).unwrap();
+        assert_eq!(*file.to_der(), tagged);
+    }
+    // A seed may look like the start of a tagged form.
+    for tag in [0x04, 0x30, 0x80] {
+        let seed = [&[tag, 30], &seed[2..]].concat();
+        let file = KeyFile::parse(&holding(&seed, None)).unwrap();
+        assert!(file.to_der().ends_with(&seed));
+    }
+
+    assert_eq!(
+        refusal(holding(&key.to_expanded(), None)).to_string(),
+        refusal(text("foreign/ml-dsa-expanded.key")).to_string()
+    );
+    refusal(holding(&[7; 32], Some(public)));
+    refusal(holding(&[7; 31], None));
+    refusal(holding(&[7; 33], None));
+}
+
+#[test]
 fn an_unknown_identifier_is_quoted() {
     // Botan's for FrodoKEM-976-AES, and a key of no bytes.
     let der = unhex("3012300d060b2b0601040181c52a010f02030100");
