@@ -15,7 +15,7 @@ use clap::{Args, value_parser};
 use latkex_net::tunnel::descriptors_for_connections;
 use latkex_net::{FolderStore, KeyRing, Stream};
 use tokio::net::TcpStream;
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 
 use crate::endpoint::{self, Service};
 use crate::signals::{Order, Signals};
@@ -72,7 +72,12 @@ impl Tunnel {
                 .map(|mut reload| orders.iter().for_each(|()| reload()))
         };
         process::with_thread(|| thread::spawn(reloader))?;
-        let runtime = process::with_thread(Runtime::new)??;
+        let runtime = process::with_thread(Runtime::new).flatten().or_else(|_| {
+            note(
+                "warning: a thread for each processor cannot start, so one serves all connections",
+            );
+            Builder::new_current_thread().enable_all().build()
+        })?;
         let outcome = runtime.block_on(async {
             let signals = Signals::new()?;
             let operator = Operator {

@@ -293,8 +293,8 @@ fn the_program_copes_with_few_threads_and_with_being_a_containers_first_process(
             .folder
             .shell(&format!("exec prlimit --nproc={tasks} ./latkex {serve}"));
         command.uid(NOBODY_ELSE);
-        // The main thread, the log's, the reloads' and one of the runtime's.
-        if tasks < 4 {
+        // The main thread, the log's and the reloads'.
+        if tasks < 3 {
             assert_ended(
                 end(command.spawn().unwrap(), ""),
                 1,
