@@ -75,7 +75,7 @@ impl Options {
     }
 
     /// A listener drops a handshake when one IPv4 address or IPv6 /64 network has more than this many. By
-    /// default a source may use all the room, and is the first to lose it.
+    /// default a source may use all the room, or a quarter while its handshakes mostly fail.
     pub fn max_unfinished_per_source(mut self, limit: usize) -> Self {
         self.max_unfinished_per_source = limit;
         self

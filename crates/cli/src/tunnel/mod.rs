@@ -122,10 +122,17 @@ impl Operator {
         self.signals.take_over();
         endpoint::announce(&keys.ring, &keys.peers.peers(), addresses);
         let _ = self.handover.send(Box::new(move || {
-            keys.reload();
+            let faults = keys.reload();
+            faults
+                .iter()
+                .for_each(|it| note(format_args!("warning: {it}")));
+            let partly = if faults.is_empty() { "" } else { "partly " };
             let (report, peers) = (apply(&keys), keys.peers.peers());
             endpoint::warn_of_unfit(&keys.ring, &peers);
-            note(format_args!("reloaded; peers: {}{report}", peers.len()));
+            note(format_args!(
+                "{partly}reloaded; peers: {}{report}",
+                peers.len()
+            ));
         }));
     }
 
@@ -153,32 +160,30 @@ impl Keys {
         Ok(Self { own, ring, peers })
     }
 
-    /// The peers go first, so that nothing stands in the way of a revocation.
-    fn reload(&mut self) {
+    /// Gives what went wrong. The peers go first, so that nothing stands in the way of a revocation.
+    fn reload(&mut self) -> Vec<String> {
+        let mut faults = Vec::new();
         if let Err(error) = self.peers.reload() {
-            note(format_args!(
-                "warning: not every peer's file could be read: {error}"
-            ));
+            faults.push(format!("not every peer's file could be read: {error}"));
         }
-        // A pipe can be read only once.
-        for (path, keys) in self
-            .own
-            .iter_mut()
-            .filter(|(path, _)| path.is_file() || !path.exists())
-        {
+        for (path, keys) in &mut self.own {
+            // A pipe can be read only once.
+            if path
+                .metadata()
+                .is_ok_and(|it| !it.is_file() && !it.is_dir())
+            {
+                continue;
+            }
             match endpoint::own_identity(path) {
                 Ok((new, _)) => *keys = new,
-                Err(error) => note(format_args!(
-                    "warning: our old identity stays in force: {error:#}"
-                )),
+                Err(error) => faults.push(format!("our old identity stays in force: {error:#}")),
             }
         }
         match joined(&self.own) {
             Ok(ring) => self.ring = ring,
-            Err(error) => note(format_args!(
-                "warning: our old identities stay in force: {error:#}"
-            )),
+            Err(error) => faults.push(format!("our old identities stay in force: {error:#}")),
         }
+        faults
     }
 }
 

@@ -183,7 +183,7 @@ fn a_hangup_changes_the_keys_and_keeps_our_own_if_its_file_is_bad() {
             .note_after("stays in force")
             .contains("server.key")
     );
-    tunnel.serve.note_after("reloaded; peers: 1");
+    tunnel.serve.note_after("partly reloaded; peers: 1");
     tunnel.open();
 
     fs::write(tunnel.folder.path("server.pub"), "half a file").unwrap();

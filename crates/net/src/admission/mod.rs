@@ -58,8 +58,17 @@ pub(crate) async fn run<F: Future<Output = Result<(), Refusal>> + Send + 'static
     let mut stop = std::pin::pin!(stop);
     loop {
         let room = options.max_connections.saturating_sub(log.counters().open);
-        let has_room = unfinished.count() < room.min(options.max_unfinished);
-        if let Some((socket, address)) = next.take_if(|_| has_room) {
+        let is_short = next.is_none() && (has_failed || port.is_short_of_descriptors());
+        let is_full =
+            |unfinished: &Unfinished| unfinished.count() >= room.min(options.max_unfinished);
+        if (is_short || (next.is_some() && is_full(&unfinished))) && !unfinished.make_room() {
+            log.full(if is_short {
+                "descriptors to spare"
+            } else {
+                "room"
+            });
+        }
+        if let Some((socket, address)) = next.take_if(|_| !is_full(&unfinished)) {
             let (limit, shake_hands) = (options.time_limit, shake_hands.clone());
             unfinished.admit(address, |slot| async move {
                 let handshake = async {
@@ -70,18 +79,16 @@ pub(crate) async fn run<F: Future<Output = Result<(), Refusal>> + Send + 'static
                 let late = |_| Err(Error::TimedOut(limit).into());
                 timeout(limit, handshake).await.unwrap_or_else(late)
             });
+            continue;
         }
-        let is_full = next.is_some() || has_failed || port.is_short_of_descriptors();
-        if is_full && !unfinished.make_room() {
-            log.full(next.as_ref().map_or("descriptors to spare", |_| "room"));
-        }
+        let must_wait = is_short || next.is_some();
         tokio::select! {
             biased;
             () = &mut stop => break,
             () = unfinished.next_ended(), if unfinished.has_tasks() => has_failed = false,
             () = log.sum_up() => {}
-            () = sleep(RETRY), if is_full => has_failed = false,
-            accepted = port.accept(), if !is_full => match accepted {
+            () = sleep(RETRY), if must_wait => has_failed = false,
+            accepted = port.accept(), if !must_wait => match accepted {
                 Ok(connection) => next = Some(connection),
                 Err(error) if has_left(&error) => {}
                 Err(error) => {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -18,31 +19,31 @@ use crate::{Options, lock};
 const STALL: Duration = Duration::from_secs(1);
 /// With this many more failures than successes of late, the crowd is a flood and not a burst.
 const FLOOD: i32 = 4;
+/// The same for one source, which then gets only a quarter of the room.
+const SOURCE_FLOOD: i32 = 16;
 
 /// How far a handshake has come since it connected.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug)]
 pub enum Stage {
-    /// No further.
-    Connected,
     /// Its first message is here.
-    Offered,
+    Offered = 1,
     /// Work on its answer has begun.
     Answered,
     /// Its last message is here.
     Proving,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 struct Progress {
-    stage: Stage,
+    stage: AtomicU8,
     /// There is none while it is we who keep it waiting.
-    waiting_since: Option<Instant>,
+    waiting_since: Mutex<Option<Instant>>,
 }
 
 /// One handshake's place among the unfinished ones.
 #[derive(Debug)]
 pub struct Slot {
-    progress: Arc<Mutex<Progress>>,
+    progress: Arc<Progress>,
     source_turns: Arc<Semaphore>,
     workers: Arc<Semaphore>,
 }
@@ -50,14 +51,14 @@ pub struct Slot {
 impl Slot {
     /// Makes it less likely to be dropped.
     pub fn reach(&self, stage: Stage) {
-        lock(&self.progress).stage = stage;
+        self.progress.stage.store(stage as u8, Relaxed);
     }
 
     /// Awaits something of ours, which is no stall of the peer's.
     pub async fn await_own<T>(&self, delay: impl Future<Output = T>) -> T {
-        lock(&self.progress).waiting_since = None;
+        *lock(&self.progress.waiting_since) = None;
         let outcome = delay.await;
-        lock(&self.progress).waiting_since = Some(Instant::now());
+        *lock(&self.progress.waiting_since) = Some(Instant::now());
         outcome
     }
 
@@ -70,8 +71,7 @@ impl Slot {
         let progress = self.progress.clone();
         let work = move || {
             // Or it would be the oldest of those that wait, and be dropped with its work half done.
-            let stage = lock(&progress).stage;
-            lock(&progress).stage = stage.max(Stage::Answered);
+            progress.stage.fetch_max(Stage::Answered as u8, Relaxed);
             work()
         };
         let _turn = self.await_own(self.source_turns.acquire()).await;
@@ -83,23 +83,26 @@ impl Slot {
 struct Entry {
     address: SocketAddr,
     source: IpAddr,
-    progress: Arc<Mutex<Progress>>,
+    progress: Arc<Progress>,
     task: AbortHandle,
 }
 
 impl Entry {
     fn has_stalled(&self) -> bool {
-        (lock(&self.progress).waiting_since).is_some_and(|since| since.elapsed() >= STALL)
+        lock(&self.progress.waiting_since).is_some_and(|since| since.elapsed() >= STALL)
     }
 }
 
 struct Source {
     handshakes: usize,
+    /// Its failures less its successes, for as long as it has had a handshake running.
+    failures: i32,
     turns: Arc<Semaphore>,
 }
 
 pub(super) struct Unfinished {
     capacity_per_source: usize,
+    capacity_per_flooder: usize,
     turns_per_source: usize,
     workers: Arc<Semaphore>,
     /// The oldest first.
@@ -116,6 +119,7 @@ impl Unfinished {
     pub fn new(options: &Options, log: Arc<Log>) -> Self {
         Self {
             capacity_per_source: options.max_unfinished_per_source,
+            capacity_per_flooder: options.max_unfinished.div_ceil(4),
             turns_per_source: options.workers,
             workers: Semaphore::new(options.workers).into(),
             entries: Vec::new(),
@@ -140,18 +144,23 @@ impl Unfinished {
         handshake: impl FnOnce(Slot) -> F,
     ) {
         let source = source_of(address);
-        if (self.sources.get(&source)).is_some_and(|it| it.handshakes >= self.capacity_per_source) {
+        let has_enough = |it: &Source| {
+            it.handshakes >= self.capacity_per_source
+                || (it.failures >= SOURCE_FLOOD && it.handshakes >= self.capacity_per_flooder)
+        };
+        if self.sources.get(&source).is_some_and(has_enough) {
             self.drop_at(self.weakest(Some(source)).expect("it has handshakes"));
         }
         let share = self.sources.entry(source).or_insert_with(|| Source {
             handshakes: 0,
+            failures: 0,
             turns: Semaphore::new(self.turns_per_source).into(),
         });
         share.handshakes += 1;
-        let progress = Arc::new(Mutex::new(Progress {
-            stage: Stage::Connected,
-            waiting_since: Some(Instant::now()),
-        }));
+        let progress = Arc::new(Progress {
+            stage: AtomicU8::new(0),
+            waiting_since: Some(Instant::now()).into(),
+        });
         let handshake = handshake(Slot {
             progress: progress.clone(),
             source_turns: share.turns.clone(),
@@ -183,6 +192,10 @@ impl Unfinished {
         let (id, failure) = ended.unwrap_or_else(|error| (error.id(), 0));
         *self.failures() += failure;
         if let Some(place) = self.entries.iter().position(|it| it.task.id() == id) {
+            let source = self.sources.entry(self.entries[place].source);
+            source.and_modify(|it| {
+                it.failures = (it.failures + failure).clamp(-SOURCE_FLOOD, 2 * SOURCE_FLOOD)
+            });
             self.remove(place);
         }
     }
@@ -226,7 +239,7 @@ impl Unfinished {
             }
             (
                 known.1 <= count / 4,
-                lock(&entry.progress).stage,
+                entry.progress.stage.load(Relaxed),
                 Reverse(known.1),
             )
         });
