@@ -40,11 +40,11 @@ struct Shared {
 struct State {
     /// One for each of the servers' identities.
     clients: Vec<Client>,
-    servers: HashMap<String, Arc<Server>>,
+    endpoints: HashMap<String, Arc<Endpoint>>,
 }
 
 /// What the connections to one address share.
-struct Server {
+struct Endpoint {
     destination: Destination,
     has_turn: Notify,
     turns: Semaphore,
@@ -73,14 +73,14 @@ impl Connector {
         Ok(Self(Arc::new(Shared {
             state: Mutex::new(State {
                 clients,
-                servers: HashMap::new(),
+                endpoints: HashMap::new(),
             }),
             workers: Semaphore::new(options.workers).into(),
             options,
         })))
     }
 
-    /// Changes the identities for new connections. After an error the old ones stay.
+    /// Changes the identities for new connections, and for those that have yet to open. After an error the old ones stay.
     pub fn replace(
         &self,
         keys: impl Into<KeyRing>,
@@ -99,28 +99,30 @@ impl Connector {
     ) -> impl Future<Output = io::Result<Stream>> + Send + use<A> {
         let (shared, address) = (self.0.clone(), address.to_string());
         async move {
-            let (server, limit) = (shared.server(&address), shared.options.time_limit);
-            let _turn = timeout(limit, server.turn()).await.map_err(|_| {
+            let (endpoint, limit) = (shared.endpoint(&address), shared.options.time_limit);
+            let _turn = timeout(limit, endpoint.turn()).await.map_err(|_| {
                 let cause =
                     format!("overloaded: other handshakes kept this one waiting for {limit:?}");
                 io::Error::new(io::ErrorKind::TimedOut, cause)
             })?;
-            let attempts = Box::pin(timeout(limit, shared.connect(&server)));
+            let attempts = Box::pin(timeout(limit, shared.connect(&endpoint)));
             attempts.await.map_err(|_| Error::TimedOut(limit))?
         }
     }
 }
 
 impl Shared {
-    async fn connect(&self, server: &Server) -> io::Result<Stream> {
-        let (mut clients, preferred) = (lock(&self.state).clients.clone(), server.preferred());
+    async fn connect(&self, endpoint: &Endpoint) -> io::Result<Stream> {
+        let (mut clients, preferred) = (lock(&self.state).clients.clone(), endpoint.preferred());
         clients.sort_by_key(|client| Some(*client.server()) != preferred);
         let mut refusal = None;
         for client in clients {
-            match self.initiate(&client, &server.destination).await {
-                Ok(stream) => {
+            match self.initiate(&client, &endpoint.destination).await {
+                // It has been replaced meanwhile.
+                Ok(None) => return Box::pin(self.connect(endpoint)).await,
+                Ok(Some(stream)) => {
                     if refusal.is_some() {
-                        *lock(&server.preferred) =
+                        *lock(&endpoint.preferred) =
                             Some((*client.server(), Instant::now() + MEMORY));
                     }
                     return Ok(stream);
@@ -140,24 +142,29 @@ impl Shared {
         Err(refusal.expect("there is a server"))
     }
 
-    fn server(&self, address: &str) -> Arc<Server> {
-        let servers = &mut lock(&self.state).servers;
-        if !servers.contains_key(address) {
-            servers.retain(|_, other| Arc::strong_count(other) > 1 || other.preferred().is_some());
+    fn endpoint(&self, address: &str) -> Arc<Endpoint> {
+        let endpoints = &mut lock(&self.state).endpoints;
+        if !endpoints.contains_key(address) {
+            endpoints
+                .retain(|_, other| Arc::strong_count(other) > 1 || other.preferred().is_some());
         }
-        let new = || Server {
+        let new = || Endpoint {
             destination: Destination::new(address),
             has_turn: Notify::new(),
             turns: Semaphore::new(HANDSHAKES_PER_ADDRESS),
             preferred: Mutex::new(None),
         };
-        servers
+        endpoints
             .entry(address.into())
             .or_insert_with(|| new().into())
             .clone()
     }
 
-    async fn initiate(&self, client: &Client, to: &Destination) -> io::Result<Stream> {
+    fn trusts(&self, server: &Fingerprint) -> bool {
+        (lock(&self.state).clients.iter()).any(|client| client.server() == server)
+    }
+
+    async fn initiate(&self, client: &Client, to: &Destination) -> io::Result<Option<Stream>> {
         let compute = async |work: Computing| workers::run(&self.workers, || work.run()).await?;
         // Message 1 is made while TCP connects.
         let start = async {
@@ -175,9 +182,10 @@ impl Shared {
                 Step::Transfer(step) => transfer(&mut socket, step).await?,
                 Step::LookUp(step) => step.answer(None)?,
                 Step::Compute(work) => compute(work).await?,
+                Step::Open(session) if !self.trusts(&session.peer) => return Ok(None),
                 Step::Open(session) => {
                     let mut stream = Stream::new(socket, address, session);
-                    return stream.flush().await.map(|()| stream);
+                    return stream.flush().await.map(|()| Some(stream));
                 }
             }
         }
@@ -194,7 +202,7 @@ impl Drop for Turn<'_> {
     }
 }
 
-impl Server {
+impl Endpoint {
     async fn turn(&self) -> Turn<'_> {
         loop {
             let mut freed = pin!(self.has_turn.notified());

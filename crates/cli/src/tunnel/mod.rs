@@ -10,7 +10,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, value_parser};
 use latkex_net::tunnel::descriptors_for_connections;
 use latkex_net::{FolderStore, KeyRing, Stream};
@@ -146,15 +146,27 @@ impl Operator {
 }
 
 struct Keys {
-    /// What each of our own files held when it could last be read.
-    own: Vec<(PathBuf, KeyRing)>,
+    /// What each of our own files held when it could last be read. A pipe has no path to read again.
+    own: Vec<(Option<PathBuf>, KeyRing)>,
     ring: KeyRing,
     peers: FolderStore,
 }
 
 impl Keys {
     fn load(secrets: &[PathBuf], peers: &[PathBuf]) -> Result<Self> {
-        let load = |path: &PathBuf| Ok((path.clone(), endpoint::own_identity(path)?.0));
+        let load = |path: &PathBuf| {
+            let (keys, _) = endpoint::own_identity(path)?;
+            Ok((path.is_file().then(|| path.clone()), keys))
+        };
+        for pipe in peers
+            .iter()
+            .filter(|it| it.exists() && !it.is_file() && !it.is_dir())
+        {
+            note(format_args!(
+                "warning: {} cannot be read again, so SIGHUP will remove its peer",
+                pipe.display()
+            ));
+        }
         let own: Vec<_> = secrets.iter().map(load).collect::<Result<_>>()?;
         let (ring, peers) = (joined(&own)?, FolderStore::open(peers)?);
         Ok(Self { own, ring, peers })
@@ -167,14 +179,13 @@ impl Keys {
             faults.push(format!("not every peer's file could be read: {error}"));
         }
         for (path, keys) in &mut self.own {
-            // A pipe can be read only once.
-            if path
-                .metadata()
-                .is_ok_and(|it| !it.is_file() && !it.is_dir())
-            {
-                continue;
-            }
-            match endpoint::own_identity(path) {
+            let Some(path) = path else { continue };
+            // Opening a pipe that has taken its place would wait for ever.
+            let read = match path.is_file() || !path.exists() {
+                true => endpoint::own_identity(path),
+                false => Err(anyhow!("{} is no regular file", path.display())),
+            };
+            match read {
                 Ok((new, _)) => *keys = new,
                 Err(error) => faults.push(format!("our old identity stays in force: {error:#}")),
             }
@@ -187,7 +198,7 @@ impl Keys {
     }
 }
 
-fn joined(own: &[(PathBuf, KeyRing)]) -> Result<KeyRing> {
+fn joined(own: &[(Option<PathBuf>, KeyRing)]) -> Result<KeyRing> {
     let mut rings = own.iter().map(|(_, keys)| keys.clone());
     let first = rings.next().context("there is no identity")?;
     Ok(rings.try_fold(first, KeyRing::with)?)

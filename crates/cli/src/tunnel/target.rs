@@ -1,6 +1,6 @@
 //! What `--to` may be. A name is looked up for each connection, so only its form can be checked.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use anyhow::{Result, ensure};
 
@@ -23,13 +23,13 @@ pub fn parse(text: &str) -> Result<String, &'static str> {
 /// Each connection would come back to us, and open another.
 pub fn refuse_loop(to: &str, own: &[SocketAddr]) -> Result<()> {
     let (host, port) = to.rsplit_once(':').expect("it has been parsed");
-    let is_target = |own: IpAddr| match ip_of(to) {
+    let is_target = |own: IpAddr| match ip_of(to).map(|ip| ip.to_canonical()) {
+        // The system takes that for its own loopback address.
+        Some(ip) if ip.is_unspecified() => own == ip || own == loopback(ip),
         Some(ip) => {
             ip == own || (own.is_unspecified() && ip.is_loopback() && ip.is_ipv4() == own.is_ipv4())
         }
-        None => {
-            host == "localhost" && (own.is_unspecified() || own == IpAddr::from([127, 0, 0, 1]))
-        }
+        None => host == "localhost" && (own.is_unspecified() || own == Ipv4Addr::LOCALHOST),
     };
     let is_loop = own
         .iter()
@@ -39,6 +39,13 @@ pub fn refuse_loop(to: &str, own: &[SocketAddr]) -> Result<()> {
         "--to {to} is the address that this program listens on"
     );
     Ok(())
+}
+
+fn loopback(family: IpAddr) -> IpAddr {
+    match family {
+        IpAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
+        IpAddr::V6(_) => Ipv6Addr::LOCALHOST.into(),
+    }
 }
 
 fn ip_of(text: &str) -> Option<IpAddr> {

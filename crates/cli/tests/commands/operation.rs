@@ -279,10 +279,13 @@ fn users_text_cannot_forge_a_line_or_steer_a_terminal() {
 #[test]
 #[cfg(target_os = "linux")]
 #[ignore = "needs root, prlimit and unshare"]
-fn the_program_copes_with_few_threads_and_with_being_a_containers_first_process() {
+fn the_program_copes_with_few_threads_a_stuck_look_up_and_being_a_containers_first_process() {
     use std::os::unix::process::CommandExt;
     const NOBODY_ELSE: u32 = 54_321;
 
+    if !rustix::process::geteuid().is_root() {
+        return latkex_testkit::notify(&std::sync::Once::new(), "skipping a test that needs root");
+    }
     let mut tunnel = Tunnel::new();
     let to = tunnel.backend.local_addr().unwrap();
     let serve = format!("serve 127.0.0.1:0 --to {to} --context db {FOLDER}");
@@ -312,6 +315,18 @@ fn the_program_copes_with_few_threads_and_with_being_a_containers_first_process(
         tunnel.serve.signal(Signal::TERM);
         assert_eq!(tunnel.serve.status(), Some(0));
     }
+
+    // In its own view of the files, looking any name up waits for ever.
+    let keys = "--secret client.key --peer server.pub --drain 0";
+    let stuck = format!(
+        "mount --bind hosts /etc/hosts && exec latkex forward 127.0.0.1:0 --to localhost:1 {keys}"
+    );
+    let script = format!("mkfifo hosts; exec unshare --mount sh -c '{stuck}'");
+    let mut forward = Listener::of(&mut tunnel.folder.shell(&script));
+    let _clients = Vec::from_iter((0..20).map(|_| dial(&forward)));
+    let _hosts = fs::File::create(tunnel.folder.path("hosts")).unwrap();
+    forward.signal(Signal::TERM);
+    assert_eq!(forward.status(), Some(0));
 
     let listen = "latkex listen 127.0.0.1:0 --secret server.key --peer client.pub";
     let mut first = Listener::of(

@@ -1,10 +1,10 @@
 //! Which handshakes may go on, and whose turn it is to compute.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::io;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -15,12 +15,16 @@ use tokio::time::Instant;
 use super::{Log, Refusal};
 use crate::{Options, lock};
 
-/// A handshake that has waited this long for its peer may be dropped when room is needed.
-const STALL: Duration = Duration::from_secs(1);
-/// With this many more failures than successes of late, the crowd is a flood and not a burst.
+/// A handshake that has waited this long for its peer, in all, may be dropped when room is needed. One
+/// that has been answered gets half as long again, and one whose source has been succeeding gets double.
+const STALL: Duration = Duration::from_secs(2);
+/// A failure counts if the handshake was answered or held its place this long. Junk that ends at once
+/// has taken no room, and says nothing about those that do.
+const COSTLY: Duration = Duration::from_millis(100);
+/// The fewest failures, beyond the successes, that make a flood.
 const FLOOD: i32 = 4;
-/// The same for one source, which then gets only a quarter of the room.
-const SOURCE_FLOOD: i32 = 16;
+/// A source with fewer handshakes has no record of its own to be judged by.
+const CROWD: usize = 8;
 
 /// How far a handshake has come since it connected.
 #[derive(Clone, Copy, Debug)]
@@ -36,8 +40,9 @@ pub enum Stage {
 #[derive(Debug)]
 struct Progress {
     stage: AtomicU8,
-    /// There is none while it is we who keep it waiting.
+    /// Its start, moved on by the time for which we have kept it waiting. There is none while we do.
     waiting_since: Mutex<Option<Instant>>,
+    is_dispensable: AtomicBool,
 }
 
 /// One handshake's place among the unfinished ones.
@@ -56,10 +61,17 @@ impl Slot {
 
     /// Awaits something of ours, which is no stall of the peer's.
     pub async fn await_own<T>(&self, delay: impl Future<Output = T>) -> T {
-        *lock(&self.progress.waiting_since) = None;
+        let waited = lock(&self.progress.waiting_since)
+            .take()
+            .map(|it| it.elapsed());
         let outcome = delay.await;
-        *lock(&self.progress.waiting_since) = Some(Instant::now());
+        *lock(&self.progress.waiting_since) = waited.map(|it| Instant::now() - it);
         outcome
+    }
+
+    /// Chooses whether it is the first to be dropped, when room is needed.
+    pub(crate) fn set_dispensable(&self, is_dispensable: bool) {
+        self.progress.is_dispensable.store(is_dispensable, Relaxed);
     }
 
     /// Runs `work` off the runtime's threads. A source queues for its own turns first, so one that
@@ -88,8 +100,10 @@ struct Entry {
 }
 
 impl Entry {
-    fn has_stalled(&self) -> bool {
-        lock(&self.progress.waiting_since).is_some_and(|since| since.elapsed() >= STALL)
+    fn has_stalled(&self, source: &Source, now: Instant) -> bool {
+        let is_answered = self.progress.stage.load(Relaxed) >= Stage::Answered as u8;
+        let limit = STALL * (2 + u32::from(is_answered) + 2 * u32::from(source.failures < 0)) / 2;
+        lock(&self.progress.waiting_since).is_some_and(|since| now >= since + limit)
     }
 }
 
@@ -100,14 +114,20 @@ struct Source {
     turns: Arc<Semaphore>,
 }
 
+impl Source {
+    fn is_flooding(&self) -> bool {
+        self.failures >= FLOOD.max(self.handshakes as i32 / 4)
+    }
+}
+
 pub(super) struct Unfinished {
+    capacity: usize,
     capacity_per_source: usize,
-    capacity_per_flooder: usize,
     turns_per_source: usize,
     workers: Arc<Semaphore>,
     /// The oldest first.
     entries: Vec<Entry>,
-    sources: HashMap<IpAddr, Source>,
+    sources: BTreeMap<IpAddr, Source>,
     /// Each gives its part of `failures`.
     tasks: JoinSet<i32>,
     /// Failures less successes, which halves each second, and when it last did.
@@ -118,12 +138,12 @@ pub(super) struct Unfinished {
 impl Unfinished {
     pub fn new(options: &Options, log: Arc<Log>) -> Self {
         Self {
+            capacity: options.max_unfinished,
             capacity_per_source: options.max_unfinished_per_source,
-            capacity_per_flooder: options.max_unfinished.div_ceil(4),
             turns_per_source: options.workers,
             workers: Semaphore::new(options.workers).into(),
             entries: Vec::new(),
-            sources: HashMap::new(),
+            sources: BTreeMap::new(),
             tasks: JoinSet::new(),
             failures: (0, Instant::now()),
             log,
@@ -144,12 +164,17 @@ impl Unfinished {
         handshake: impl FnOnce(Slot) -> F,
     ) {
         let source = source_of(address);
+        // A handshake may have been dropped to free the last place, and one for each newcomer is enough.
+        let is_last_place = self.count() + 1 >= self.capacity;
         let has_enough = |it: &Source| {
             it.handshakes >= self.capacity_per_source
-                || (it.failures >= SOURCE_FLOOD && it.handshakes >= self.capacity_per_flooder)
+                || (it.is_flooding()
+                    && it.handshakes >= self.capacity.div_ceil(4)
+                    && !is_last_place)
         };
         if self.sources.get(&source).is_some_and(has_enough) {
-            self.drop_at(self.weakest(Some(source)).expect("it has handshakes"));
+            let weakest = self.weakest(Some(source), |_, _| true);
+            self.drop_at(weakest.expect("it has handshakes"));
         }
         let share = self.sources.entry(source).or_insert_with(|| Source {
             handshakes: 0,
@@ -157,23 +182,24 @@ impl Unfinished {
             turns: Semaphore::new(self.turns_per_source).into(),
         });
         share.handshakes += 1;
+        let start = Instant::now();
         let progress = Arc::new(Progress {
             stage: AtomicU8::new(0),
-            waiting_since: Some(Instant::now()).into(),
+            waiting_since: Some(start).into(),
+            is_dispensable: false.into(),
         });
         let handshake = handshake(Slot {
             progress: progress.clone(),
             source_turns: share.turns.clone(),
             workers: self.workers.clone(),
         });
-        let log = self.log.clone();
+        let (log, reached) = (self.log.clone(), progress.clone());
         let task = self.tasks.spawn(async move {
             let outcome = handshake.await;
             log.outcome(address, &outcome);
-            outcome.map_or_else(
-                |refusal| i32::from(!matches!(refusal, Refusal::Empty)),
-                |()| -1,
-            )
+            let is_costly =
+                reached.stage.load(Relaxed) >= Stage::Answered as u8 || start.elapsed() >= COSTLY;
+            outcome.map_or(is_costly.into(), |()| -1)
         });
         self.entries.push(Entry {
             address,
@@ -190,29 +216,43 @@ impl Unfinished {
             return;
         };
         let (id, failure) = ended.unwrap_or_else(|error| (error.id(), 0));
-        *self.failures() += failure;
         if let Some(place) = self.entries.iter().position(|it| it.task.id() == id) {
-            let source = self.sources.entry(self.entries[place].source);
-            source.and_modify(|it| {
-                it.failures = (it.failures + failure).clamp(-SOURCE_FLOOD, 2 * SOURCE_FLOOD)
-            });
+            self.blame(place, failure);
             self.remove(place);
         }
     }
 
-    /// Drops a handshake that has stalled, or any in a flood, and says whether it did. Honest ones end
+    /// Drops a handshake that has stalled or is part of a flood, and says whether it did. Honest ones end
     /// soon by themselves, and dropping them would only put others in their places.
     pub fn make_room(&mut self) -> bool {
-        let Some(place) = self.weakest(None) else {
+        let (now, count) = (Instant::now(), self.count());
+        let is_flooded = *self.failures() >= FLOOD.max(count as i32 / 16) && count > 1;
+        let is_due = |entry: &Entry, source: &Source| {
+            source.is_flooding()
+                || (is_flooded && source.handshakes < CROWD && source.failures >= 0)
+                || entry.has_stalled(source, now)
+        };
+        let is_dispensable = |entry: &Entry| entry.progress.is_dispensable.load(Relaxed);
+        let dispensable = self.entries.iter().rposition(is_dispensable);
+        let Some(place) = dispensable.or_else(|| self.weakest(None, is_due)) else {
             return false;
         };
-        let has_stalled = self.entries[place].has_stalled();
-        *self.failures() += i32::from(has_stalled);
-        let is_due = has_stalled || (*self.failures() >= FLOOD && self.count() > 1);
-        if is_due {
-            self.drop_at(place);
-        }
-        is_due
+        let entry = &self.entries[place];
+        self.blame(
+            place,
+            entry.has_stalled(&self.sources[&entry.source], now).into(),
+        );
+        self.drop_at(place);
+        true
+    }
+
+    fn blame(&mut self, place: usize, failure: i32) {
+        *self.failures() += failure;
+        let source = self.sources.get_mut(&self.entries[place].source);
+        let source = source.expect("it has a handshake");
+        // A long record of either kind must not take long to undo.
+        let most = 2 * FLOOD + source.handshakes as i32 / 2;
+        source.failures = (source.failures + failure).clamp(-most, most);
     }
 
     fn failures(&mut self) -> &mut i32 {
@@ -223,27 +263,27 @@ impl Unfinished {
         count
     }
 
-    /// The least advanced, of the source that has most, and then the oldest. A source with over a quarter
-    /// of them goes before any other. The newest quarter is spared, or a crowd of stalled handshakes
-    /// would push each newcomer out before it could speak.
-    fn weakest(&self, from: Option<IpAddr>) -> Option<usize> {
+    /// Of those that are due, the least advanced, of the source that has most, and then the oldest. A source
+    /// with over a quarter of them goes before any other. The newest quarter is spared, or a crowd of
+    /// stalled handshakes would push each newcomer out before it could speak.
+    fn weakest(
+        &self,
+        from: Option<IpAddr>,
+        is_due: impl Fn(&Entry, &Source) -> bool,
+    ) -> Option<usize> {
         let count = from.map_or(self.count(), |source| self.sources[&source].handshakes);
         let candidates = self.entries.iter().enumerate();
-        let candidates =
-            candidates.filter(|(_, entry)| from.is_none_or(|source| source == entry.source));
-        // Neighbours mostly share their source, which spares the table.
-        let mut known = (None, 0);
-        let least = candidates.take(count - count / 4).min_by_key(|(_, entry)| {
-            if known.0 != Some(entry.source) {
-                known = (Some(entry.source), self.sources[&entry.source].handshakes);
-            }
-            (
-                known.1 <= count / 4,
+        let candidates = candidates.filter(|(_, entry)| from.is_none_or(|it| it == entry.source));
+        let rank = |(place, entry): (usize, &Entry)| {
+            let (source, stage) = (
+                &self.sources[&entry.source],
                 entry.progress.stage.load(Relaxed),
-                Reverse(known.1),
-            )
-        });
-        least.map(|(place, _)| place)
+            );
+            let crowd = source.handshakes;
+            is_due(entry, source).then_some((crowd <= count / 4, stage, Reverse(crowd), place))
+        };
+        let least = candidates.take(count - count / 4).filter_map(rank).min();
+        least.map(|(.., place)| place)
     }
 
     fn drop_at(&mut self, place: usize) {

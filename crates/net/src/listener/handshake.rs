@@ -36,14 +36,18 @@ pub(super) async fn respond(
     address: SocketAddr,
     slot: Slot,
 ) -> Result<(), Refusal> {
-    let find = async |claimed| shared.store.find(&claimed).await.map_err(Refusal::Store);
+    let find = async |claimed| {
+        let found = slot.await_own(shared.store.find(&claimed)).await;
+        found.map_err(Refusal::Store)
+    };
     let mut step = lock(&shared.server).start();
-    // Work is for message 1, and then for message 3.
+    // A look-up or work is for message 1, and then for message 3.
     let mut stage = Stage::Offered;
     let session = loop {
         step = match step {
             Step::Transfer(step) => transfer(&mut tcp, step).await?,
             Step::LookUp(step) => {
+                slot.reach(stage);
                 let peer = find(*step.claimed()).await?;
                 step.answer(peer)?
             }
@@ -57,7 +61,7 @@ pub(super) async fn respond(
     slot.reach(Stage::Proving);
 
     let (peer, mut stream) = (session.peer, Stream::new(tcp, address, session));
-    shared.open_streams.add(&mut stream).await;
+    (slot.await_own(shared.open_streams.add(&mut stream, &slot))).await;
     let place = slot.await_own(queue.reserve()).await;
     let place = place.map_err(|_| io::Error::other("the listener has gone"))?;
     // The peer may have been removed since its look-up. From now on a removal finds this stream.

@@ -1,14 +1,18 @@
 //! A listener's open streams.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::ErrorKind;
 use std::sync::{Arc, Weak};
 
 use tokio::sync::watch;
+use tokio::time::{Duration, Instant, sleep_until};
 
-use crate::admission::Log;
+use crate::admission::{Log, Slot};
 use crate::stream::Connection;
 use crate::{Fingerprint, Stream};
+
+/// A peer at its limit that has got no stream for this long is not about to have room.
+const TURNOVER: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 pub struct OpenStreams {
@@ -19,7 +23,7 @@ pub struct OpenStreams {
 
 #[derive(Debug, Default)]
 struct State {
-    by_peer: HashMap<Fingerprint, HashMap<u64, Weak<Connection>>>,
+    by_peer: HashMap<Fingerprint, BTreeMap<u64, (Instant, Weak<Connection>)>>,
     next_number: u64,
     has_shut_down: bool,
 }
@@ -53,27 +57,47 @@ impl OpenStreams {
         })
     }
 
-    /// Waits until the stream's peer has room for it.
-    pub async fn add(self: &Arc<Self>, stream: &mut Stream) {
+    /// Waits until the stream's peer has room for it. If the peer has got no stream for a while, the wait
+    /// may be long, and must keep no other peer out.
+    pub async fn add(self: &Arc<Self>, stream: &mut Stream, slot: &Slot) {
         let (peer, mut changes) = (stream.peer().fingerprint, self.state.subscribe());
-        let mut insert = |state: &mut State| {
-            let own = state.by_peer.entry(peer).or_default();
-            let has_room = own.len() < self.limit_per_peer;
-            if has_room {
-                state.next_number += 1;
-                own.insert(state.next_number, Arc::downgrade(&stream.connection));
-                stream.registration = Some(Registration(self.clone(), peer, state.next_number));
-                self.log.update(|it| it.open += 1);
-            }
-            has_room
-        };
-        while !self.state.send_if_modified(&mut insert) {
+        while let Err(newest) = self.try_add(stream) {
             self.log.peer_is_full(&peer, self.limit_per_peer);
-            let _ = changes.changed().await;
+            let is_stuck = newest.elapsed() >= TURNOVER;
+            slot.set_dispensable(is_stuck);
+            tokio::select! {
+                _ = changes.changed() => {}
+                () = sleep_until(newest + TURNOVER), if !is_stuck => {}
+            }
         }
+        slot.set_dispensable(false);
         if self.state.borrow().has_shut_down {
             self.shut_down();
         }
+    }
+
+    /// Fails with the time of the peer's newest stream.
+    fn try_add(self: &Arc<Self>, stream: &mut Stream) -> Result<(), Instant> {
+        let (peer, mut outcome) = (stream.peer().fingerprint, Ok(()));
+        self.state.send_if_modified(|state| {
+            let own = state.by_peer.entry(peer).or_default();
+            if let Some((_, (opened, _))) = own
+                .last_key_value()
+                .filter(|_| own.len() >= self.limit_per_peer)
+            {
+                outcome = Err(*opened);
+                return false;
+            }
+            state.next_number += 1;
+            own.insert(
+                state.next_number,
+                (Instant::now(), Arc::downgrade(&stream.connection)),
+            );
+            stream.registration = Some(Registration(self.clone(), peer, state.next_number));
+            self.log.update(|it| it.open += 1);
+            true
+        });
+        outcome
     }
 
     pub fn peers(&self) -> Vec<Fingerprint> {
@@ -109,7 +133,7 @@ impl OpenStreams {
         // Under the lock, so that none outlives a second call that finds nothing.
         self.state.send_modify(|state| {
             let streams = state.by_peer.remove(peer).unwrap_or_default();
-            for connection in streams.values().filter_map(Weak::upgrade) {
+            for connection in streams.values().filter_map(|it| it.1.upgrade()) {
                 connection.abort(ErrorKind::ConnectionAborted, cause);
             }
             count = streams.len();

@@ -216,6 +216,43 @@ async fn a_wait_for_a_turn_takes_nothing_from_the_handshake_and_the_newest_goes_
 }
 
 #[tokio::test]
+async fn a_server_that_is_replaced_during_its_handshake_gets_no_stream() {
+    let next = party::<NewHope>(3);
+    let (socket, connector) = (
+        TcpListener::bind(LOOPBACK).await.unwrap(),
+        connector(&client(), &server()),
+    );
+    let address = socket.local_addr().unwrap();
+    let connecting = tokio::spawn(connector.connect(address));
+    let (mut begun, _) = socket.accept().await.unwrap();
+    connector.replace(client(), [next.public()]).unwrap();
+
+    let keys = KeyRing::from(server()).with(next.clone()).unwrap();
+    let listener = Listener::new(
+        socket,
+        keys,
+        MemoryStore::new([client().public()]),
+        patient(),
+    );
+    let mut onward = TcpStream::connect(address).await.unwrap();
+    tokio::spawn(async move { io::copy_bidirectional(&mut begun, &mut onward).await });
+    assert_eq!(
+        soon(connecting).await.unwrap().unwrap().peer().fingerprint,
+        name(&next)
+    );
+    assert_eq!(
+        listener
+            .unwrap()
+            .accept()
+            .await
+            .unwrap()
+            .peer()
+            .own_identity,
+        name(&next)
+    );
+}
+
+#[tokio::test]
 async fn keys_that_cannot_work_are_refused_and_leave_the_old_ones() {
     let connector = connector(&client(), &server());
     let other_suite = connector.replace(client(), [party::<Peikert>(3).public()]);

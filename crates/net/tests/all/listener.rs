@@ -87,10 +87,14 @@ async fn a_source_that_crowds_pushes_out_only_its_own() {
 }
 
 #[tokio::test]
-async fn an_honest_burst_from_one_address_waits_and_loses_nothing() {
+async fn an_honest_burst_from_one_address_waits_and_loses_nothing_even_beside_junk() {
     let mut listener = listen_with(patient().max_unfinished(200)).await;
     let (control, address) = (listener.control(), listener.local_addr());
     tokio::spawn(async move { while listener.accept().await.is_some() {} });
+    for _ in 0..50 {
+        from(1, address).await.write_all(b"GET ").await.unwrap();
+    }
+    until(|| control.counters().refused == 50).await;
     let mut burst = tokio::task::JoinSet::new();
     for connector in [(); 5].map(|()| connector(&client(), &server())) {
         for connecting in [(); 64].map(|()| connector.connect(address)) {
@@ -99,6 +103,23 @@ async fn an_honest_burst_from_one_address_waits_and_loses_nothing() {
     }
     burst.join_all().await.into_iter().for_each(Result::unwrap);
     assert_eq!(control.counters().dropped, 0);
+}
+
+#[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs 127.0.0.2")]
+async fn silent_connections_that_leave_before_they_stall_are_a_flood_too() {
+    let listener = listen_with(patient().max_unfinished(8)).await;
+    let (control, address) = (listener.control(), listener.local_addr());
+    let mut crowd = std::collections::VecDeque::new();
+    while control.counters().dropped == 0 {
+        assert!(control.counters().empty < 100, "none is dropped");
+        while crowd.len() < 30 {
+            crowd.push_back(from(2, address).await);
+        }
+        sleep(Duration::from_millis(40)).await;
+        crowd.pop_front();
+    }
+    assert!(HalfOpen::new(from(1, address).await).await.gets_in().await);
 }
 
 #[tokio::test]
