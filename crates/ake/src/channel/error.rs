@@ -1,68 +1,48 @@
 //! Why a channel did not open, or stopped.
 
-use core::fmt;
 use core::time::Duration;
 #[cfg(feature = "std")]
 use std::io;
 
 /// Why a channel did not open, or stopped. The streams wrap it in an `io::Error` of the kind named
 /// below, where `Error::of` finds it. The transport's own errors pass unchanged.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// This side ended the handshake. `PermissionDenied` for an unknown or unproved identity,
     /// `InvalidInput` for too long a context, and otherwise `InvalidData`.
-    Handshake(crate::Error),
+    #[error(transparent)]
+    Handshake(#[from] crate::Error),
     /// The handshake outlasted this time limit. `TimedOut`.
+    #[error("the handshake took more than {0:?}")]
     TimedOut(Duration),
     /// The responder hung up during the handshake; its own error says why. `ConnectionRefused`.
+    #[error(
+        "the server hung up during the handshake: it may not know our identity, may have \
+         another suite, identity or context than we expect, or may be overloaded"
+    )]
     Refused,
     /// The initiator hung up during the handshake. `ConnectionAborted`.
+    #[error("the client hung up during the handshake: it may expect another identity or context")]
     Abandoned,
     /// The connection ended without the peer's close, so data may be missing. `UnexpectedEof`.
+    #[error("the connection ended before the peer closed it, so data may be missing")]
     Cut,
     /// A record was malformed, altered, replayed or out of order. `InvalidData`.
+    #[error("a record was malformed, altered, replayed or out of order")]
     BadRecord,
     /// A write came after this side's close, or after the transport failed a write. `BrokenPipe`.
+    #[error("the channel is closed for writing")]
     Closed,
     /// `finish` found data from the peer that has not been read. It still can be. `InvalidData`.
+    #[error("the peer has sent data that has not been read")]
     Unread,
     /// `finish` found that the peer failed or left before it had read everything. `ConnectionReset`.
+    #[error("the peer failed or went away before it had taken all our data")]
     Undelivered,
     /// `finish` outlasted this time limit, so the peer may or may not have read everything. `TimedOut`.
+    #[error("the peer did not end the connection within {0:?}")]
     Unconfirmed(Duration),
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Handshake(cause) => return cause.fmt(f),
-            Self::TimedOut(limit) => return write!(f, "the handshake took more than {limit:?}"),
-            Self::Refused => {
-                "the server hung up during the handshake: it may not know our identity, may have \
-                 another suite, identity or context than we expect, or may be overloaded"
-            }
-            Self::Abandoned => {
-                "the client hung up during the handshake: it may expect another identity or context"
-            }
-            Self::Cut => "the connection ended before the peer closed it, so data may be missing",
-            Self::BadRecord => "a record was malformed, altered, replayed or out of order",
-            Self::Closed => "the channel is closed for writing",
-            Self::Unread => "the peer has sent data that has not been read",
-            Self::Undelivered => "the peer failed or went away before it had taken all our data",
-            Self::Unconfirmed(limit) => {
-                return write!(f, "the peer did not end the connection within {limit:?}");
-            }
-        })
-    }
-}
-
-impl core::error::Error for Error {}
-
-impl From<crate::Error> for Error {
-    fn from(cause: crate::Error) -> Self {
-        Self::Handshake(cause)
-    }
 }
 
 #[cfg(feature = "std")]

@@ -292,9 +292,7 @@ impl<T: AsyncRead + AsyncWrite + Unpin> AsyncWrite for Stream<T> {
 
 impl<T> fmt::Debug for Stream<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stream")
-            .field("peer", self.peer())
-            .finish_non_exhaustive()
+        write!(f, "Stream({})", self.peer())
     }
 }
 

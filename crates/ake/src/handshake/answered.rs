@@ -51,10 +51,8 @@ impl<S: ConfirmingSuite> Answered<S> {
         let look_up = &mut |claimed| find(peers, &self.own, claimed);
         wiping(|| {
             let (secret, peer, place) = S::Protocol::accept(self.state, look_up, message)?;
-            Ok((
-                Session::new(Prf(S::NAME), &secret, Role::Responder, peer),
-                self.own[place],
-            ))
+            let session = Session::new(Prf(S::NAME), &secret, Role::Responder, peer);
+            Ok((session, self.own[place]))
         })
     }
 }

@@ -84,7 +84,7 @@ impl Coins {
 
 /// One label's stream, for code that wants a generator.
 #[derive(Debug)]
-pub struct StreamRng(Reader);
+pub struct StreamRng(pub Reader);
 
 impl TryCryptoRng for StreamRng {}
 

@@ -1,18 +1,18 @@
 //! Why a handshake ended without a key.
 
-use alloc::string::String;
-use core::fmt;
+use alloc::{format, string::String};
 use core::ops::RangeInclusive;
 
 use crate::Fingerprint;
 
 /// Why a handshake ended without a key. Whatever depends on a secret is reported alike, as
 /// [`AuthenticationFailed`](Self::AuthenticationFailed).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A message has the wrong length.
     #[non_exhaustive]
+    #[error("{}", wrong_length(*message, expected, *actual))]
     Length {
         /// Which message, counting from 1.
         message: u8,
@@ -22,9 +22,11 @@ pub enum Error {
         actual: usize,
     },
     /// The first message starts with this unknown version number.
+    #[error("handshake message 1 has the unknown version {0}")]
     UnknownVersion(u8),
     /// The initiator uses another suite.
     #[non_exhaustive]
+    #[error("the initiator uses the suite \"{received}\", not {expected}")]
     WrongSuite {
         /// The responder's suite.
         expected: &'static str,
@@ -32,11 +34,14 @@ pub enum Error {
         received: String,
     },
     /// The look-up has no identity with the fingerprint that the initiator claims.
+    #[error("unknown peer {0}")]
     UnknownPeer(Fingerprint),
     /// The peer's identity is one's own, as in a reflected message.
+    #[error("the peer's identity is our own")]
     OwnIdentity,
     /// The context is longer than allowed.
     #[non_exhaustive]
+    #[error("the context must be at most {limit} bytes, got {actual}")]
     ContextTooLong {
         /// The most bytes allowed.
         limit: usize,
@@ -44,52 +49,25 @@ pub enum Error {
         actual: usize,
     },
     /// A key or ciphertext inside a message is malformed.
+    #[error("malformed handshake message: {0}")]
     Malformed(latkex_core::Error),
     /// The peer did not show that it has the same key.
+    #[error(
+        "authentication failed: the peer has another identity or context, or a message was altered or replayed"
+    )]
     AuthenticationFailed,
     /// A key that was read outside any handshake is invalid. `?` makes this of a `KeyError`.
+    #[error("invalid key: {0}")]
     Key(latkex_core::Error),
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Length { actual, .. } if other_protocol(*actual).is_some() => {
-                let protocol = other_protocol(*actual).unwrap_or_default();
-                write!(f, "the other end speaks {protocol}, and not latkex")
-            }
-            Self::Length {
-                message,
-                expected,
-                actual,
-            } => {
-                write!(f, "handshake message {message} must be ")?;
-                if expected.start() != expected.end() {
-                    write!(f, "{} to ", expected.start())?;
-                }
-                write!(f, "{} bytes, got {actual}", expected.end())
-            }
-            Self::UnknownVersion(version) => {
-                write!(f, "handshake message 1 has the unknown version {version}")
-            }
-            Self::WrongSuite { expected, received } => {
-                write!(
-                    f,
-                    "the initiator uses the suite \"{received}\", not {expected}"
-                )
-            }
-            Self::UnknownPeer(fingerprint) => write!(f, "unknown peer {fingerprint}"),
-            Self::OwnIdentity => f.write_str("the peer's identity is our own"),
-            Self::ContextTooLong { limit, actual } => {
-                write!(f, "the context must be at most {limit} bytes, got {actual}")
-            }
-            Self::Malformed(cause) => write!(f, "malformed handshake message: {cause}"),
-            Self::Key(cause) => write!(f, "invalid key: {cause}"),
-            Self::AuthenticationFailed => f.write_str(
-                "authentication failed: the peer has another identity or context, \
-                 or a message was altered or replayed",
-            ),
-        }
+fn wrong_length(message: u8, expected: &RangeInclusive<usize>, actual: usize) -> String {
+    let rule = format!("handshake message {message} must be");
+    let (least, most) = (expected.start(), expected.end());
+    match other_protocol(actual) {
+        Some(protocol) => format!("the other end speaks {protocol}, and not latkex"),
+        None if least == most => format!("{rule} {most} bytes, got {actual}"),
+        None => format!("{rule} {least} to {most} bytes, got {actual}"),
     }
 }
 
@@ -104,8 +82,6 @@ fn other_protocol(length: usize) -> Option<&'static str> {
         _ => return None,
     })
 }
-
-impl core::error::Error for Error {}
 
 impl From<latkex_core::Error> for Error {
     fn from(cause: latkex_core::Error) -> Self {

@@ -55,17 +55,10 @@ impl FromStr for Fingerprint {
 latkex_core::__impl_serde!([] Fingerprint, size_of::<Digest>());
 
 /// Text that is not 64 hex digits, and so no [`Fingerprint`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a fingerprint must be 64 hex digits")]
 #[non_exhaustive]
 pub struct InvalidFingerprint;
-
-impl fmt::Display for InvalidFingerprint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a fingerprint must be 64 hex digits")
-    }
-}
-
-impl core::error::Error for InvalidFingerprint {}
 
 impl fmt::Debug for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -5,9 +5,7 @@ use core::marker::PhantomData;
 
 use latkex_core::rand_core::CryptoRng;
 use latkex_core::secret::{SecretBuffer, reject_unless};
-use latkex_core::side_by_side::{
-    self, KeyHash, decapsulate, encapsulate, generate, hashed, recognise,
-};
+use latkex_core::side_by_side::{self, decapsulate, encapsulate, generate, hashed, recognise};
 use latkex_core::subtle::{Choice, ConditionallySelectable};
 use latkex_core::{EphemeralSecret, Kem, PublicKey, SecretKey, SharedSecret, StaticKem};
 use latkex_simd::keccak::{Lanes, join};
@@ -81,18 +79,6 @@ impl<K: StaticKem, T: Kem> Protocol for Fsxy<K, T> {
         Ok(hashed_once(public))
     }
 
-    fn restore_public(
-        _: Prf,
-        bytes: &[u8],
-        hash: Option<KeyHash>,
-    ) -> Result<PublicKey<K>, KeyError> {
-        Ok(PublicKey::from_bytes(bytes)?.with_hash(hash))
-    }
-
-    fn known_hash(public: &PublicKey<K>) -> Option<KeyHash> {
-        public.known_hash().copied()
-    }
-
     fn secret_bytes(secret: &SecretKey<K>) -> &[u8] {
         secret.as_bytes()
     }
@@ -161,14 +147,9 @@ impl<K: StaticKem, T: Kem> TwoPass for Fsxy<K, T> {
             )
             .await
         });
-        let Recipient {
-            k_s,
-            opening,
-            d_r,
-            place,
-        } = &recipient?;
+        let own = &recipient?;
 
-        let coins = Coins::from_digest(prf, d_r, fresh, opening);
+        let coins = Coins::from_digest(prf, &own.d_r, fresh, &own.opening);
         let coins_r = coins.bytes("coins-R", K::COINS_SIZE);
         let coins_t = coins.bytes("coins-T", T::COINS_SIZE);
         let ((c_r, k_r), (c_t, k_t)) = side_by_side::run::<K, T, _>(async |lanes| {
@@ -178,15 +159,11 @@ impl<K: StaticKem, T: Kem> TwoPass for Fsxy<K, T> {
             )
             .await
         });
+        let shared = [&own.k_s, k_r.as_bytes(), k_t.as_bytes()];
         Ok(Answer {
-            secret: secret(
-                prf,
-                [k_s, k_r.as_bytes(), k_t.as_bytes()],
-                opening,
-                [&c_r, &c_t],
-            ),
+            secret: secret(prf, shared, &own.opening, [&c_r, &c_t]),
             bytes: [c_r, c_t].concat(),
-            identity: *place,
+            identity: own.place,
         })
     }
 
@@ -205,10 +182,8 @@ impl<K: StaticKem, T: Kem> TwoPass for Fsxy<K, T> {
             );
             join(opening_in(lanes, peer, &first), secrets).await
         });
-        let (k_t, (k_r, _)) = (
-            k_t.map_err(Error::Malformed)?,
-            k_r.map_err(Error::Malformed)?,
-        );
+        let k_t = k_t.map_err(Error::Malformed)?;
+        let (k_r, _) = k_r.map_err(Error::Malformed)?;
         let shared = [&k_s, &k_r, &k_t].map(SharedSecret::as_bytes);
         Ok(secret(Prf(S::NAME), shared, &opening, [c_r, c_t]))
     }
@@ -244,11 +219,7 @@ async fn choose_recipient<K: StaticKem, T: Kem, S: Suite<Protocol = Fsxy<K, T>>>
         )
         .await;
         let (k_s, is_ours) = opened.map_err(Error::Malformed)?;
-        let keep_earlier = if place == 0 {
-            Choice::from(0)
-        } else {
-            !is_ours
-        };
+        let keep_earlier = Choice::from(u8::from(place > 0)) & !is_ours;
         reject_unless(keep_earlier, &mut chosen.k_s, k_s.as_bytes());
         reject_unless(keep_earlier, &mut chosen.opening, &opening);
         reject_unless(keep_earlier, &mut chosen.d_r, identity.secret_digest());
@@ -264,4 +235,29 @@ fn secret(
     [c_r, c_t]: [&[u8]; 2],
 ) -> Digest {
     prf.digest("secret", &[k_s, k_r, k_t, opening, c_r, c_t])
+}
+
+#[test]
+fn a_static_key_is_hashed_when_it_is_made_or_read() {
+    let made =
+        Identity::<crate::suites::FsxyX25519NewHope1024>::generate(&mut latkex_testkit::rng(1));
+    let read = PublicIdentity::<crate::suites::FsxyX25519NewHope1024>::from_bytes(
+        made.public().as_bytes(),
+    )
+    .unwrap();
+    let known = read.key().known_hash();
+    assert!(known.is_some() && known == made.public().key().known_hash());
+    // Only a handshake that takes the stored hash, and does not compute it again, can fail on a wrong one.
+    let rng = &mut latkex_testkit::rng(2);
+    let (alice, wrong) = (
+        Identity::generate(rng),
+        read.clone()
+            .with_key(|key| Some(key.clone().with_hash(Some([0; 32])))),
+    );
+    for (peer, works) in [(read, true), (wrong, false)] {
+        let (initiator, first) = crate::Initiator::start(&alice, &peer, b"", rng).unwrap();
+        let (_, second) =
+            crate::Responder::respond(&made, alice.public(), b"", &first, rng).unwrap();
+        assert_eq!(initiator.finish(&second).is_ok(), works);
+    }
 }

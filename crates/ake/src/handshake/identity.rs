@@ -5,8 +5,6 @@ use core::fmt;
 
 use latkex_core::rand_core::CryptoRng;
 use latkex_core::secret::SecretBuffer;
-#[cfg(feature = "std")]
-use latkex_core::side_by_side::KeyHash;
 
 use super::prf::{DIGEST_SIZE, Prf, wiping};
 use super::protocol::Protocol;
@@ -91,24 +89,6 @@ impl<S: Suite> PublicIdentity<S> {
         S::Protocol::read_public(Prf(S::NAME), bytes).map(Self::new)
     }
 
-    /// As `from_bytes`, for bytes whose fingerprint and [`known_hash`](Self::known_hash) were computed
-    /// earlier.
-    #[cfg(feature = "std")]
-    pub(crate) fn restore(
-        bytes: &[u8],
-        fingerprint: Fingerprint,
-        hash: Option<KeyHash>,
-    ) -> Result<Self, KeyError> {
-        let key = S::Protocol::restore_public(Prf(S::NAME), bytes, hash)?.into();
-        Ok(Self { key, fingerprint })
-    }
-
-    /// The hash that its KEM takes of the key, if it takes one.
-    #[cfg(feature = "std")]
-    pub(crate) fn known_hash(&self) -> Option<KeyHash> {
-        S::Protocol::known_hash(&self.key)
-    }
-
     /// The static public key, which does not name its suite.
     pub fn as_bytes(&self) -> &[u8] {
         S::Protocol::public_bytes(&self.key)
@@ -121,8 +101,13 @@ impl<S: Suite> PublicIdentity<S> {
 
     /// As [`Identity::into_prepared`].
     #[must_use]
-    pub fn into_prepared(mut self) -> Self {
-        if let Some(key) = S::Protocol::prepare_public(&self.key) {
+    pub fn into_prepared(self) -> Self {
+        self.with_key(S::Protocol::prepare_public)
+    }
+
+    /// `change` gives another form of the same key, if it has one.
+    pub(crate) fn with_key(mut self, change: fn(&PublicOf<S>) -> Option<PublicOf<S>>) -> Self {
+        if let Some(key) = change(&self.key) {
             self.key = Arc::new(key);
         }
         self

@@ -37,8 +37,8 @@ pub struct Signer<G: SignatureScheme> {
     public: Verifier<G>,
 }
 
-/// The key and its bytes.
-type Verifier<G> = Arc<(<G as SignatureScheme>::VerifyingKey, Vec<u8>)>;
+/// The key, unless it is to be read again for each use, and its bytes.
+type Verifier<G> = (Option<Arc<<G as SignatureScheme>::VerifyingKey>>, Arc<[u8]>);
 
 impl<G: SignatureScheme, T: Kem> Protocol for Peikert<G, T> {
     const PUBLIC_KEY_SIZE: usize = G::PUBLIC_KEY_SIZE;
@@ -66,7 +66,7 @@ impl<G: SignatureScheme, T: Kem> Protocol for Peikert<G, T> {
 
     fn read_public(prf: Prf, bytes: &[u8]) -> Result<Verifier<G>, KeyError> {
         let key = read_key(prf, "public key", G::PUBLIC_KEY_SIZE, bytes, G::read_public)?;
-        Ok(Arc::new((key, bytes.to_vec())))
+        Ok((Some(key.into()), bytes.into()))
     }
 
     fn secret_bytes(secret: &Signer<G>) -> &[u8] {
@@ -75,6 +75,14 @@ impl<G: SignatureScheme, T: Kem> Protocol for Peikert<G, T> {
 
     fn public_bytes(public: &Verifier<G>) -> &[u8] {
         &public.1
+    }
+
+    fn prepare_public((_, bytes): &Verifier<G>) -> Option<Verifier<G>> {
+        Some((G::read_public(bytes).map(Arc::new), bytes.clone()))
+    }
+
+    fn shrink_public((_, bytes): &Verifier<G>) -> Option<Verifier<G>> {
+        Some((None, bytes.clone()))
     }
 }
 
@@ -238,7 +246,9 @@ impl Exchange {
         let signed = self
             .prf
             .digest(role.signature, &[&*self.transcript, &claimed.0]);
-        match G::verify(&peer.key().0, &signed, signature) {
+        let (key, bytes) = peer.key();
+        let key = key.clone().or_else(|| G::read_public(bytes).map(Arc::new));
+        match key.is_some_and(|key| G::verify(&key, &signed, signature)) {
             true => Ok(claimed),
             false => Err(Error::AuthenticationFailed),
         }

@@ -7,7 +7,6 @@ use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use latkex_core::rand_core::CryptoRng;
-use latkex_core::side_by_side::KeyHash;
 
 use super::coins::{Coins, Fresh};
 use super::prf::{Digest, Prf};
@@ -25,17 +24,6 @@ pub trait Protocol: Sized + 'static {
 
     fn read_secret(prf: Prf, bytes: &[u8]) -> Result<Self::Secret, KeyError>;
     fn read_public(prf: Prf, bytes: &[u8]) -> Result<Self::Public, KeyError>;
-    /// As `read_public`, with what [`known_hash`](Self::known_hash) gave for the same bytes.
-    fn restore_public(
-        prf: Prf,
-        bytes: &[u8],
-        _: Option<KeyHash>,
-    ) -> Result<Self::Public, KeyError> {
-        Self::read_public(prf, bytes)
-    }
-    fn known_hash(_: &Self::Public) -> Option<KeyHash> {
-        None
-    }
     fn secret_bytes(secret: &Self::Secret) -> &[u8];
     fn public_bytes(public: &Self::Public) -> &[u8];
 
@@ -46,6 +34,11 @@ pub trait Protocol: Sized + 'static {
 
     /// As [`prepare_secret`](Self::prepare_secret).
     fn prepare_public(_: &Self::Public) -> Option<Self::Public> {
+        None
+    }
+
+    /// The same key without what reading it has expanded, or `None` if that is nothing.
+    fn shrink_public(_: &Self::Public) -> Option<Self::Public> {
         None
     }
 }

@@ -176,32 +176,25 @@ fn iso_set(algorithm: &AlgorithmIdentifierRef) -> Result<IsoSet, Error> {
 
 /// The PEM label, and the DER.
 pub(super) fn encode(file: &KeyFile) -> (&'static str, Zeroizing<Vec<u8>>) {
-    let algorithm = iso_sets()
-        .find(|(set, _)| set.name == file.scheme)
-        .map(|(_, oid)| AlgorithmIdentifierRef {
-            oid,
-            parameters: None,
-        });
-    let is_ml_dsa = file.scheme == latkex_ml_dsa::NAME;
-    let (label, der) = match (file.kind, algorithm) {
-        (Kind::VerifyingKey, _) if is_ml_dsa => {
-            (pem::SPKI, encode_spki(ml_dsa::ALGORITHM, &file.key))
+    let (key, is_ml_dsa) = (&file.key[..], file.scheme == latkex_ml_dsa::NAME);
+    let iso = iso_sets().find_map(|(set, oid)| (set.name == file.scheme).then_some(oid));
+    let standard = iso.or(is_ml_dsa.then_some(ml_dsa::ALGORITHM.oid));
+    let algorithm = standard.map(|oid| AlgorithmIdentifierRef {
+        oid,
+        parameters: None,
+    });
+    let octets = || OctetStringRef::new(key)?.to_der();
+    let (label, der) = match (file.kind, algorithm, is_ml_dsa) {
+        (Kind::VerifyingKey, Some(it), true) | (Kind::PublicKey, Some(it), false) => {
+            (pem::SPKI, encode_spki(it, key))
         }
-        (Kind::SigningKey, _) if is_ml_dsa => (
-            pem::PKCS8,
-            encode_pkcs8(ml_dsa::ALGORITHM, ml_dsa::encode_seed(&file.key)),
-        ),
-        (Kind::VerifyingKey, _) => (pem::SPKI, Ok(file.key.to_vec())),
-        (Kind::SigningKey, _) => (pem::BLISS_SECRET, Ok(file.key.to_vec())),
-        (Kind::PublicKey, Some(algorithm)) => (pem::SPKI, encode_spki(algorithm, &file.key)),
-        (Kind::SecretKey, Some(algorithm)) => (
-            pem::PKCS8,
-            encode_pkcs8(
-                algorithm,
-                OctetStringRef::new(&file.key).and_then(|key| key.to_der()),
-            ),
-        ),
-        (kind, _) if kind.is_secret() => (pem::OWN_SECRET, encode_own(file)),
+        (Kind::SigningKey, Some(it), true) => {
+            (pem::PKCS8, encode_pkcs8(it, ml_dsa::encode_seed(key)))
+        }
+        (Kind::SecretKey, Some(it), false) => (pem::PKCS8, encode_pkcs8(it, octets())),
+        (Kind::VerifyingKey, ..) => (pem::SPKI, Ok(key.to_vec())),
+        (Kind::SigningKey, ..) => (pem::BLISS_SECRET, Ok(key.to_vec())),
+        (kind, ..) if kind.is_secret() => (pem::OWN_SECRET, encode_own(file)),
         _ => (pem::OWN_PUBLIC, encode_own(file)),
     };
     (label, Zeroizing::new(der.expect("the key fits in DER")))

@@ -3,6 +3,7 @@
 use core::fmt;
 
 use latkex_core::CcaKem;
+use latkex_ml_dsa::{SigningKey, VerifyingKey};
 
 use super::Error;
 use crate::{Identity, PublicIdentity, PublicKey, SecretKey, Suite};
@@ -65,38 +66,11 @@ pub trait Stored: Sized {
     fn from_stored(bytes: &[u8]) -> Result<Self, Error>;
 }
 
+/// Each type has the name of its kind.
 macro_rules! stored {
-    ($kind:ident, $type:ty, $bound:path, $bytes:ident, $from:ident) => {
-        impl<S: $bound> Stored for $type {
-            const SCHEME: &'static str = S::NAME;
-            const KIND: Kind = Kind::$kind;
-
-            fn bytes(&self) -> &[u8] {
-                self.$bytes()
-            }
-
-            fn from_stored(bytes: &[u8]) -> Result<Self, Error> {
-                Ok(Self::$from(bytes)?)
-            }
-        }
-    };
-}
-
-stored!(PublicKey, PublicKey<S>, CcaKem, as_bytes, from_bytes);
-stored!(SecretKey, SecretKey<S>, CcaKem, as_bytes, from_bytes);
-stored!(
-    PublicIdentity,
-    PublicIdentity<S>,
-    Suite,
-    as_bytes,
-    from_bytes
-);
-stored!(Identity, Identity<S>, Suite, as_bytes, from_bytes);
-
-macro_rules! stored_ml_dsa {
-    ($type:ident, $bytes:ident, $from:ident) => {
-        impl Stored for latkex_ml_dsa::$type {
-            const SCHEME: &'static str = latkex_ml_dsa::NAME;
+    ($($type:ident $(<$S:ident: $bound:path>)?, $scheme:expr, $bytes:ident, $from:ident;)*) => {$(
+        impl $(<$S: $bound>)? Stored for $type $(<$S>)? {
+            const SCHEME: &'static str = $scheme;
             const KIND: Kind = Kind::$type;
 
             fn bytes(&self) -> &[u8] {
@@ -107,24 +81,26 @@ macro_rules! stored_ml_dsa {
                 Ok(Self::$from(bytes)?)
             }
         }
-    };
+    )*};
 }
 
-stored_ml_dsa!(VerifyingKey, as_bytes, from_bytes);
-stored_ml_dsa!(SigningKey, as_seed, from_seed);
+stored! {
+    PublicKey<K: CcaKem>, K::NAME, as_bytes, from_bytes;
+    SecretKey<K: CcaKem>, K::NAME, as_bytes, from_bytes;
+    PublicIdentity<S: Suite>, S::NAME, as_bytes, from_bytes;
+    Identity<S: Suite>, S::NAME, as_bytes, from_bytes;
+    VerifyingKey, latkex_ml_dsa::NAME, as_bytes, from_bytes;
+    SigningKey, latkex_ml_dsa::NAME, as_seed, from_seed;
+}
 
 #[cfg(feature = "bliss")]
 mod bliss {
     use latkex_bliss::{ParameterSet, SigningKey, VerifyingKey};
 
-    use super::*;
+    use super::{Error, Kind, Stored};
 
-    stored!(
-        VerifyingKey,
-        VerifyingKey<S>,
-        ParameterSet,
-        as_der,
-        from_der
-    );
-    stored!(SigningKey, SigningKey<S>, ParameterSet, as_der, from_der);
+    stored! {
+        VerifyingKey<P: ParameterSet>, P::NAME, as_der, from_der;
+        SigningKey<P: ParameterSet>, P::NAME, as_der, from_der;
+    }
 }

@@ -47,7 +47,7 @@ use zeroize::Zeroizing;
 
 pub use error::Error;
 #[cfg(all(feature = "std", not(target_os = "unknown")))]
-pub(crate) use files::shown;
+pub(crate) use files::load_with;
 #[cfg(all(feature = "std", not(target_os = "unknown")))]
 pub use files::{load, save};
 pub use key::{Key, Kind};

@@ -11,9 +11,9 @@ use std::io;
 
 use super::{Loader, PeerKey};
 use crate::catalogue::list;
-use crate::channel::opening::{self, Outcome, Step};
+use crate::channel::opening::{self, Outcome, Starter};
 use crate::handshake::protocol::Confirming;
-use crate::keyfile::KeyFile;
+use crate::keyfile::{Error, KeyFile};
 use crate::{ConfirmingSuite, Identity};
 
 /// Of one suite that can choose among them.
@@ -36,11 +36,15 @@ impl KeyRing {
     /// load the `Identity` and convert it.
     #[cfg(not(target_os = "unknown"))]
     pub fn load(path: impl AsRef<std::path::Path>) -> io::Result<Self> {
-        super::load(path.as_ref(), Self::from_file)
+        crate::keyfile::load_with(path.as_ref(), Self::open)
     }
 
     /// As [`load`](Self::load), for a file that came from elsewhere, such as a vault.
     pub fn from_file(file: &KeyFile) -> io::Result<Self> {
+        Ok(Self::open(file)?)
+    }
+
+    fn open(file: &KeyFile) -> Result<Self, Error> {
         let loaders = list!(Loader<KeyRing>; confirming<S> => |file| file.to_key::<Identity<S>>().map(KeyRing::from));
         super::open(loaders, file)
     }
@@ -83,10 +87,8 @@ pub(crate) trait Identities: Any + Debug + Send + Sync {
     fn suite(&self) -> &'static str;
     fn public(&self) -> Vec<PeerKey>;
     fn first_sizes(&self) -> RangeInclusive<usize>;
-    /// The same key made faster, if it is of this suite.
-    fn prepare(&self, server: &PeerKey) -> Option<PeerKey>;
-    /// `server` must be from `prepare`.
-    fn initiate(&self, server: &PeerKey, context: Arc<[u8]>) -> Step;
+    /// Starts each connection to `server`, if that is of this suite.
+    fn starter(&self, server: &PeerKey, context: Arc<[u8]>) -> Option<Starter>;
     fn respond(self: Arc<Self>, first: Vec<u8>, context: Arc<[u8]>) -> Outcome;
     fn joined(&self, others: &dyn Identities) -> io::Result<Arc<dyn Identities>>;
 }
@@ -104,16 +106,10 @@ impl<S: ConfirmingSuite> Identities for Vec<Identity<S>> {
         S::MESSAGE_SIZES[0].clone()
     }
 
-    fn prepare(&self, server: &PeerKey) -> Option<PeerKey> {
-        Some(PeerKey::sharing(server.typed::<S>()?.into_prepared()))
-    }
-
-    fn initiate(&self, server: &PeerKey, context: Arc<[u8]>) -> Step {
-        opening::initiate(
-            self[0].clone(),
-            server.typed().expect("it was prepared"),
-            context,
-        )
+    fn starter(&self, server: &PeerKey, context: Arc<[u8]>) -> Option<Starter> {
+        let (own, server) = (self[0].clone(), server.typed::<S>()?.into_prepared());
+        let start = move || opening::initiate(own.clone(), server.clone(), context.clone());
+        Some(Arc::new(start))
     }
 
     fn respond(self: Arc<Self>, first: Vec<u8>, context: Arc<[u8]>) -> Outcome {

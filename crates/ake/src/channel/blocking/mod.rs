@@ -92,6 +92,8 @@ pub fn accept_with<S: ConfirmingSuite, T: Transport>(
     Stream::open(transport, start, options.time_limit, look_up)
 }
 
+const HELD: &str = "a stream has its transport until it is consumed";
+
 type LookUp<'a> = &'a mut dyn FnMut(&Fingerprint) -> Option<PeerKey>;
 
 fn open(mut step: Step, link: &mut Blocking<'_>, look_up: LookUp<'_>) -> io::Result<Session> {
@@ -124,11 +126,6 @@ fn open(mut step: Step, link: &mut Blocking<'_>, look_up: LookUp<'_>) -> io::Res
 pub struct Stream<T: Transport = TcpStream> {
     /// Only `into_inner` takes it.
     transport: Option<T>,
-    state: State,
-}
-
-/// All that does not depend on the transport's type.
-struct State {
     reader: Mutex<Reader>,
     writer: Mutex<Writer>,
     peer: Fingerprint,
@@ -142,20 +139,19 @@ impl<T: Transport> Stream<T> {
         let link = &mut Blocking::within(&transport, limit);
         let session = open(start, link, look_up).inspect_err(|_| transport.disconnect())?;
         set_timeouts(&transport, timeouts)?;
-        let state = State {
-            peer: session.peer,
-            channel_binding: session.channel_binding,
+        Ok(Self {
+            transport: Some(transport),
             reader: session.reader.into(),
             writer: session.writer.into(),
-        };
-        let transport = Some(transport);
-        Ok(Self { transport, state })
+            peer: session.peer,
+            channel_binding: session.channel_binding,
+        })
     }
 
     /// Ends this side's data, so that the peer's reads give 0. This side can still read. It may be
     /// called again, as after a timeout.
     pub fn close(&self) -> io::Result<()> {
-        lock(&self.state.writer).close(&mut Blocking::new(self.get_ref()))
+        lock(&self.writer).close(&mut Blocking::new(self.get_ref()))
     }
 
     /// Ends the stream, and waits up to `limit` in all until the peer has read everything.
@@ -176,23 +172,32 @@ impl<T: Transport> Stream<T> {
     pub fn finish(&mut self, limit: Duration) -> io::Result<()> {
         let transport = self.get_ref();
         let timeouts = transport.timeouts()?;
-        let outcome = self.state.finish(transport, limit);
+        let (reader, writer) = (&mut lock(&self.reader), &mut lock(&self.writer));
+        let link = &mut Blocking::within(transport, limit);
+        let outcome = loop {
+            match ending::finish(reader, writer, link) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock && link.pause().is_ok() => {
+                }
+                outcome => break outcome,
+            }
+        };
         // The verdict must not be lost to a failure here.
         let _ = transport.set_timeouts(timeouts);
         outcome.map_err(|error| match Error::of(&error) {
             Some(Error::TimedOut(_)) => Error::Unconfirmed(limit).into(),
+            None if error.kind() == io::ErrorKind::WouldBlock => Error::Unconfirmed(limit).into(),
             _ => error,
         })
     }
 
     /// Who is at the other end.
     pub fn peer(&self) -> &Fingerprint {
-        &self.state.peer
+        &self.peer
     }
 
     /// See [`crate::Session::channel_binding`].
     pub fn channel_binding(&self) -> &[u8; 32] {
-        &self.state.channel_binding
+        &self.channel_binding
     }
 
     /// The transport, for its addresses and settings. Reading or writing it breaks the channel.
@@ -205,39 +210,9 @@ impl<T: Transport> Stream<T> {
     pub fn into_inner(mut self) -> T {
         self.transport.take().expect(HELD)
     }
-}
 
-const HELD: &str = "a stream has its transport until it is consumed";
-
-impl State {
-    fn finish(&self, transport: &dyn Transport, limit: Duration) -> io::Result<()> {
-        let (reader, writer) = (&mut lock(&self.reader), &mut lock(&self.writer));
-        let link = &mut Blocking::within(transport, limit);
-        loop {
-            match ending::finish(reader, writer, link) {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => link.pause()?,
-                outcome => return outcome,
-            }
-        }
-    }
-
-    fn read(&self, transport: &dyn Transport, output: &mut [u8]) -> io::Result<usize> {
-        let mut reader = lock(&self.reader);
-        loop {
-            // A writer that is waiting on the transport must end too.
-            let opened = reader.read(output).inspect_err(|_| {
-                if !self.writer.try_lock().is_ok_and(|it| it.has_sent_close()) {
-                    transport.disconnect();
-                }
-            });
-            match opened? {
-                Some(count) => return Ok(count),
-                None => self.receive(transport, &mut reader)?,
-            }
-        }
-    }
-
-    fn receive(&self, transport: &dyn Transport, reader: &mut Reader) -> io::Result<()> {
+    fn receive(&self, reader: &mut Reader) -> io::Result<()> {
+        let transport = self.get_ref();
         let link = &mut Blocking::new(transport);
         // The peer may be waiting for the rest of a write. Whoever holds the lock is sending that.
         let is_stuck = self.writer.try_lock().is_ok_and(|mut writer| {
@@ -258,17 +233,29 @@ impl State {
 
 impl<T: Transport> Read for &Stream<T> {
     fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
-        self.state.read(self.get_ref(), output)
+        let mut reader = lock(&self.reader);
+        loop {
+            // A writer that is waiting on the transport must end too.
+            let opened = reader.read(output).inspect_err(|_| {
+                if !self.writer.try_lock().is_ok_and(|it| it.has_sent_close()) {
+                    self.get_ref().disconnect();
+                }
+            });
+            match opened? {
+                Some(count) => return Ok(count),
+                None => self.receive(&mut reader)?,
+            }
+        }
     }
 }
 
 impl<T: Transport> Write for &Stream<T> {
     fn write(&mut self, data: &[u8]) -> io::Result<usize> {
-        lock(&self.state.writer).write(&mut Blocking::new(self.get_ref()), data)
+        lock(&self.writer).write(&mut Blocking::new(self.get_ref()), data)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        lock(&self.state.writer).send(&mut Blocking::new(self.get_ref()))
+        lock(&self.writer).send(&mut Blocking::new(self.get_ref()))
     }
 }
 
@@ -293,9 +280,8 @@ impl<T: Transport> Drop for Stream<T> {
         let Some(transport) = &self.transport else {
             return;
         };
-        let State { reader, writer, .. } = &mut self.state;
-        if writer.get_mut().is_ok_and(|it| it.has_sent_close())
-            && reader.get_mut().is_ok_and(|it| !it.opener.is_closed())
+        if self.writer.get_mut().is_ok_and(|it| it.has_sent_close())
+            && self.reader.get_mut().is_ok_and(|it| !it.opener.is_closed())
         {
             transport.linger();
         }
@@ -305,9 +291,7 @@ impl<T: Transport> Drop for Stream<T> {
 
 impl<T: Transport> fmt::Debug for Stream<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stream")
-            .field("peer", self.peer())
-            .finish_non_exhaustive()
+        write!(f, "Stream({})", self.peer)
     }
 }
 

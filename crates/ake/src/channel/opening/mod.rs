@@ -43,18 +43,20 @@ pub(super) mod acceptance;
 mod hedged_rng;
 mod steps;
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::ops::RangeInclusive;
 use std::io;
+
+use latkex_core::rand_core::CryptoRng;
 
 use super::session::Session;
 use crate::handshake::answered::Answered;
 use crate::handshake::framing::{check_context, check_header, check_length, header_size};
 use crate::handshake::protocol::Confirming;
 use crate::keys::{KeyRing, PeerKey};
-use crate::{ConfirmingSuite, Error, Fingerprint, Identity, Initiator, PublicIdentity};
+use crate::{ConfirmingSuite, Error, Fingerprint, Identity, Initiator, Peers, PublicIdentity};
 pub(super) use steps::send;
 pub use steps::{Computing, LookUp, Step, Transfer};
 pub(crate) use steps::{Outcome, Side};
@@ -64,42 +66,38 @@ use steps::{compute, framed, look_up, transfer};
 const PLAUSIBLE_LENGTH: usize = 1 << 20;
 
 /// The end that connects, for any number of connections to one server. Clones share the keys.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Client {
-    keys: KeyRing,
-    server: PeerKey,
-    context: Arc<[u8]>,
+    server: Fingerprint,
+    start: Starter,
 }
+
+pub(crate) type Starter = Arc<dyn Fn() -> Step + Send + Sync>;
+
+opaque_debug::implement!(Client);
 
 impl Client {
     /// Connects to `server` as the first of `keys` that is of its suite, and fails if there is none.
     /// `context` is as for [`Initiator::start`].
     pub fn new(keys: &KeyRing, server: &PeerKey, context: &[u8]) -> io::Result<Self> {
-        let (name, suite) = (server.fingerprint(), server.suite());
-        let prepared = keys.of_suite(suite.as_bytes()).prepare(server);
-        let server = prepared.ok_or_else(|| {
-            let cause =
-                format!("the server {name} is of {suite}, and we have no identity of that suite");
-            io::Error::new(io::ErrorKind::InvalidInput, cause)
-        })?;
-        let (keys, context) = (keys.clone(), checked(context)?);
-        Ok(Self {
-            keys,
-            server,
-            context,
-        })
+        let suite = server.suite();
+        let start = (keys.of_suite(suite.as_bytes())).starter(server, checked(context)?);
+        let server = *server.fingerprint();
+        let cause =
+            || format!("the server {server} is of {suite}, and we have no identity of that suite");
+        let start = start.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, cause()))?;
+        Ok(Self { server, start })
     }
 
     /// The identity that the server must prove.
     pub fn server(&self) -> &Fingerprint {
-        self.server.fingerprint()
+        &self.server
     }
 
     /// The first step of a new connection. Its session opens once the server has proved its identity,
     /// and before the server has accepted ours.
     pub fn start(&self) -> Step {
-        let own = self.keys.of_suite(self.server.suite().as_bytes());
-        own.initiate(&self.server, self.context.clone())
+        (self.start)()
     }
 }
 
@@ -111,24 +109,12 @@ pub(crate) fn initiate<S: ConfirmingSuite>(
     compute(move |rng| {
         let (initiator, first) = Initiator::start(&own, &server, &context, rng)?;
         let own = *own.public().fingerprint();
-        let sizes = sized(2, S::MESSAGE_SIZES[1].clone());
-        Ok(transfer(
-            Side::Client,
-            framed(first),
-            sizes,
-            move |second| {
-                Ok(compute(move |_| {
-                    let (keys, third) = initiator.finish(&second)?;
-                    Ok(Session::open(
-                        Side::Client,
-                        keys,
-                        own,
-                        S::NAME,
-                        framed(third),
-                    ))
-                }))
-            },
-        ))
+        let finish = move |second: Vec<u8>| {
+            let (keys, third) = initiator.finish(&second)?;
+            Ok(Session::open::<S>(Side::Client, keys, own, framed(third)))
+        };
+        let next = |second| Ok(compute(|_| finish(second)));
+        Ok(transfer(Side::Client, framed(first), sized::<S>(2), next))
     })
 }
 
@@ -161,7 +147,7 @@ impl Server {
             }
             check_length(1, own.first_sizes(), length).map(|()| length)
         };
-        transfer(Side::Server, Vec::new(), wanted, move |first| {
+        transfer(Side::Server, Vec::new(), Box::new(wanted), move |first| {
             let own = server.keys.of_suite(name_in(&first)).clone();
             own.respond(first, server.context)
         })
@@ -178,35 +164,31 @@ pub(crate) fn respond<S: ConfirmingSuite>(
     first: Vec<u8>,
     context: Arc<[u8]>,
 ) -> Outcome {
-    let only = |peer: Option<PeerKey>| move |_: &Fingerprint| peer.as_ref()?.typed::<S>();
-    look_up(
-        claim(&own, 1, &first[header_size(S::NAME)..])?,
-        move |peer| {
-            Ok(compute(move |rng| {
-                let (answered, second) =
-                    Answered::new(&own, &mut only(peer), &context, &first, rng)?;
-                let sizes = sized(3, S::MESSAGE_SIZES[2].clone());
-                Ok(transfer(
-                    Side::Server,
-                    framed(second),
-                    sizes,
-                    move |third| {
-                        let claim = claim(&own, 3, &third)?;
-                        let open = move |peer| {
-                            let (keys, reached) = answered.finish(&mut only(peer), &third)?;
-                            let fourth = acceptance::message(keys.sending_key());
-                            Ok(Session::open(Side::Server, keys, reached, S::NAME, fourth))
-                        };
-                        // A client that names itself only now has signed. Otherwise there is just a tag to compare.
-                        look_up(claim, move |peer| match peer {
-                            Some(_) => Ok(compute(move |_| open(peer))),
-                            None => open(None),
-                        })
-                    },
-                ))
-            }))
-        },
-    )
+    let claim = claim(&own, 1, &first[header_size(S::NAME)..])?;
+    let answer = move |peer, rng: &mut dyn CryptoRng| {
+        let (answered, second) = Answered::new(&own, &mut only(peer), &context, &first, rng)?;
+        let next = move |third| accept(&own, answered, third);
+        Ok(transfer(Side::Server, framed(second), sized::<S>(3), next))
+    };
+    look_up(claim, |peer| Ok(compute(|rng| answer(peer, rng))))
+}
+
+fn accept<S: ConfirmingSuite>(own: &[Identity<S>], state: Answered<S>, third: Vec<u8>) -> Outcome {
+    let claim = claim(own, 3, &third)?;
+    let open = move |peer| {
+        let (keys, reached) = state.finish(&mut only(peer), &third)?;
+        let fourth = acceptance::message(keys.sending_key());
+        Ok(Session::open::<S>(Side::Server, keys, reached, fourth))
+    };
+    // A client that names itself only now has signed. Otherwise there is just a tag to compare.
+    look_up(claim, |peer| match peer {
+        Some(_) => Ok(compute(|_| open(peer))),
+        None => open(None),
+    })
+}
+
+fn only<S: ConfirmingSuite>(peer: Option<PeerKey>) -> impl Peers<S> {
+    move |_: &Fingerprint| peer.as_ref()?.typed()
 }
 
 /// Who the client says it is, if it does so in the message of this number.
@@ -222,9 +204,10 @@ fn claim<S: ConfirmingSuite>(
         .ok_or(Error::OwnIdentity)
 }
 
-/// Wants all of a message whose length is among `sizes`.
-fn sized(number: u8, sizes: RangeInclusive<usize>) -> impl steps::Wanted {
-    move |length, _: &[u8]| check_length(number, sizes.clone(), length).map(|()| length)
+/// Wants all of the message of this number, if it has a right length.
+fn sized<S: ConfirmingSuite>(number: u8) -> steps::Wanted {
+    let sizes = S::MESSAGE_SIZES[usize::from(number) - 1].clone();
+    Box::new(move |length, _| check_length(number, sizes.clone(), length).map(|()| length))
 }
 
 fn checked(context: &[u8]) -> Result<Arc<[u8]>, super::Error> {

@@ -20,11 +20,7 @@ pub(super) trait Next<T>: FnOnce(T) -> Outcome + Send + Sync + 'static {}
 impl<T, F: FnOnce(T) -> Outcome + Send + Sync + 'static> Next<T> for F {}
 
 /// From a message's stated length and its start, how much of it to read before asking again.
-pub(super) trait Wanted:
-    Fn(usize, &[u8]) -> Result<usize, Error> + Send + Sync + 'static
-{
-}
-impl<F: Fn(usize, &[u8]) -> Result<usize, Error> + Send + Sync + 'static> Wanted for F {}
+pub(super) type Wanted = Box<dyn Fn(usize, &[u8]) -> Result<usize, Error> + Send + Sync>;
 
 /// What an opening needs next. After an error, or to give up, drop it and hang up.
 #[must_use]
@@ -45,7 +41,7 @@ pub struct Transfer {
     outgoing: Option<Vec<u8>>,
     length: Vec<u8>,
     incoming: Vec<u8>,
-    wanted: Box<dyn Wanted>,
+    wanted: Wanted,
     next: Option<Box<dyn Next<Vec<u8>>>>,
 }
 
@@ -106,7 +102,7 @@ impl Computing {
     /// Does the work, with the system's generator.
     #[cfg(not(target_os = "unknown"))]
     pub fn run(self) -> io::Result<Step> {
-        self.run_with(&mut super::hedged_rng::HedgedRng)
+        crate::handshake::prf::wiping(|| self.run_with(&mut super::hedged_rng::draw()))
     }
 
     /// The same with `rng`, which must [never repeat itself](crate#randomness).
@@ -159,11 +155,11 @@ pub(in crate::channel) fn send(link: &mut dyn Write, bytes: &mut Vec<u8>) -> io:
 /// Reads until `bytes` has this length. After an error they have all that came.
 fn fill(link: &mut dyn Read, bytes: &mut Vec<u8>, length: usize) -> io::Result<()> {
     bytes.reserve(length.min(FIRST_BUFFER).saturating_sub(bytes.len()));
-    link.take((length - bytes.len()) as u64)
-        .read_to_end(bytes)?;
-    (bytes.len() == length)
-        .then_some(())
-        .ok_or(ErrorKind::UnexpectedEof.into())
+    let missing = length - bytes.len();
+    match link.take(missing as u64).read_to_end(bytes)? == missing {
+        true => Ok(()),
+        false => Err(ErrorKind::UnexpectedEof.into()),
+    }
 }
 
 fn as_io<T>(outcome: Result<T, Error>) -> io::Result<T> {
@@ -173,7 +169,7 @@ fn as_io<T>(outcome: Result<T, Error>) -> io::Result<T> {
 pub(super) fn transfer(
     side: Side,
     outgoing: Vec<u8>,
-    wanted: impl Wanted,
+    wanted: Wanted,
     next: impl Next<Vec<u8>>,
 ) -> Step {
     Step::Transfer(Transfer {
@@ -181,7 +177,7 @@ pub(super) fn transfer(
         outgoing: Some(outgoing),
         length: Vec::new(),
         incoming: Vec::new(),
-        wanted: Box::new(wanted),
+        wanted,
         next: Some(Box::new(next)),
     })
 }

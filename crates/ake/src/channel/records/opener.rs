@@ -59,40 +59,6 @@ impl Opener {
         Ok(Some(total))
     }
 
-    /// As [`read`](Self::read), but it opens all the records that are here where they lie, shows
-    /// their data to `take` if there is any, and wipes it.
-    #[cfg(feature = "std")]
-    pub(crate) fn read_in_place(
-        &mut self,
-        take: impl FnOnce(&[std::io::IoSlice<'_>]),
-    ) -> Result<Option<usize>, Error> {
-        self.health.check()?;
-        let (start, mut places) = (self.unopened.start, Vec::new());
-        let end = loop {
-            let place = self.unopened.start + super::HEADER_SIZE;
-            match self.open_next(None) {
-                Ok(Some(length @ 1..)) => places.push(place..place + length),
-                end => break end,
-            }
-        };
-        if places.is_empty() && self.unread.is_empty() {
-            return end;
-        }
-        let unread = &mut self.plaintext[core::mem::take(&mut self.unread)];
-        let opened = places.into_iter().map(|place| &self.buffer[place]);
-        let data = Vec::from_iter(
-            [&*unread]
-                .into_iter()
-                .chain(opened)
-                .map(std::io::IoSlice::new),
-        );
-        take(&data);
-        let total = data.iter().map(|part| part.len()).sum();
-        zeroize::zeroize_bytes(unread);
-        zeroize::zeroize_bytes(&mut self.buffer[start..self.unopened.start]);
-        Ok(Some(total))
-    }
-
     /// Where the transport's next bytes go. It has room whenever [`read`](Self::read) has asked for
     /// more, and is otherwise empty if 64 KiB are waiting.
     pub fn space(&mut self) -> &mut [u8] {
@@ -119,49 +85,6 @@ impl Opener {
         assert!(count <= room, "more received than there was space for");
         self.unopened.end += count;
         self.transport_ended |= count == 0 && self.unopened.len() < BUFFER_LIMIT;
-    }
-
-    /// Whether the peer's close comes next, and not data. It takes no data out, and `None` is as
-    /// for [`read`](Self::read).
-    #[cfg(feature = "std")]
-    pub(crate) fn is_at_close(&mut self) -> Result<Option<bool>, Error> {
-        Ok(self.advance(&mut [])?.map(|_| self.cipher.is_none()))
-    }
-
-    /// Whether the headers here, and then in `coming`, lead to a whole close.
-    #[cfg(feature = "std")]
-    pub(crate) fn expects_close(&self, coming: &[u8]) -> bool {
-        let mut rest = &[&self.buffer[self.unopened.clone()], coming].concat()[..];
-        while let [DATA, high, low, ..] = *rest {
-            let length = usize::from(u16::from_be_bytes([high, low]));
-            rest = rest.get(length + OVERHEAD..).unwrap_or_default();
-        }
-        self.health.check().is_ok()
-            && (self.is_closed() || rest.len() >= OVERHEAD && rest[0] == CLOSE)
-    }
-
-    /// Whether the peer's close, or a fault, has been met.
-    #[cfg(feature = "std")]
-    pub(crate) fn is_closed(&self) -> bool {
-        self.cipher.is_none()
-    }
-
-    #[cfg(feature = "std")]
-    pub(crate) fn has_room(&self) -> bool {
-        self.is_closed() || self.unopened.len() < BUFFER_LIMIT
-    }
-
-    /// The buffer, if nothing waits in it or in the plaintext, which is then freed.
-    #[cfg(feature = "std")]
-    pub(crate) fn idle_buffer(&mut self) -> Option<&mut Vec<u8>> {
-        if !self.unopened.is_empty() || !self.unread.is_empty() {
-            return None;
-        }
-        if !self.plaintext.is_empty() {
-            (self.plaintext, self.unread) = (SecretBuffer::zeroed(0), 0..0);
-        }
-        self.unopened = 0..0;
-        Some(&mut self.buffer)
     }
 
     /// Ends both directions.
@@ -240,6 +163,77 @@ impl Opener {
         zeroize::zeroize_bytes(taken);
         self.unread.start += count;
         count
+    }
+}
+
+/// What only a session needs.
+#[cfg(feature = "std")]
+impl Opener {
+    /// As [`read`](Self::read), but it opens all the records that are here where they lie, shows
+    /// their data to `take` if there is any, and wipes it.
+    pub(crate) fn read_in_place(
+        &mut self,
+        take: impl FnOnce(&[std::io::IoSlice<'_>]),
+    ) -> Result<Option<usize>, Error> {
+        self.health.check()?;
+        let (start, mut places) = (self.unopened.start, Vec::new());
+        let end = loop {
+            let place = self.unopened.start + super::HEADER_SIZE;
+            match self.open_next(None) {
+                Ok(Some(length @ 1..)) => places.push(place..place + length),
+                end => break end,
+            }
+        };
+        if places.is_empty() && self.unread.is_empty() {
+            return end;
+        }
+        let unread = &mut self.plaintext[core::mem::take(&mut self.unread)];
+        let opened = places.into_iter().map(|place| &self.buffer[place]);
+        let parts = core::iter::once(&*unread).chain(opened);
+        let data = Vec::from_iter(parts.map(std::io::IoSlice::new));
+        take(&data);
+        let total = data.iter().map(|part| part.len()).sum();
+        zeroize::zeroize_bytes(unread);
+        zeroize::zeroize_bytes(&mut self.buffer[start..self.unopened.start]);
+        Ok(Some(total))
+    }
+
+    /// Whether the peer's close comes next, and not data. It takes no data out, and `None` is as
+    /// for [`read`](Self::read).
+    pub(crate) fn is_at_close(&mut self) -> Result<Option<bool>, Error> {
+        Ok(self.advance(&mut [])?.map(|_| self.cipher.is_none()))
+    }
+
+    /// Whether the headers here, and then in `coming`, lead to a whole close.
+    pub(crate) fn expects_close(&self, coming: &[u8]) -> bool {
+        let mut rest = &[&self.buffer[self.unopened.clone()], coming].concat()[..];
+        while let [DATA, high, low, ..] = *rest {
+            let length = usize::from(u16::from_be_bytes([high, low]));
+            rest = rest.get(length + OVERHEAD..).unwrap_or_default();
+        }
+        self.health.check().is_ok()
+            && (self.is_closed() || rest.len() >= OVERHEAD && rest[0] == CLOSE)
+    }
+
+    /// Whether the peer's close, or a fault, has been met.
+    pub(crate) fn is_closed(&self) -> bool {
+        self.cipher.is_none()
+    }
+
+    pub(crate) fn has_room(&self) -> bool {
+        self.is_closed() || self.unopened.len() < BUFFER_LIMIT
+    }
+
+    /// The buffer, if nothing waits in it or in the plaintext, which is then freed.
+    pub(crate) fn idle_buffer(&mut self) -> Option<&mut Vec<u8>> {
+        if !self.unopened.is_empty() || !self.unread.is_empty() {
+            return None;
+        }
+        if !self.plaintext.is_empty() {
+            (self.plaintext, self.unread) = (SecretBuffer::zeroed(0), 0..0);
+        }
+        self.unopened = 0..0;
+        Some(&mut self.buffer)
     }
 }
 

@@ -42,31 +42,6 @@ impl Sealer {
         Ok(taken)
     }
 
-    /// Has `fill` put data straight into the places of its records, and seals as many bytes as it
-    /// says. Nothing may be pending.
-    #[cfg(feature = "std")]
-    pub(crate) fn write_in_place(
-        &mut self,
-        fill: impl FnOnce(&mut [std::io::IoSliceMut<'_>]) -> usize,
-    ) -> Result<usize, Error> {
-        // The system's largest packet is just under 64 KiB. A second one, for the last few bytes,
-        // would cost nearly as much.
-        const ONE_PACKET: usize = 63 << 10;
-
-        self.check_open()?;
-        assert!(self.pending.is_empty());
-        let records = self.room(ONE_PACKET).chunks_mut(DATA_LIMIT + OVERHEAD);
-        let places = records.map(|record| std::io::IoSliceMut::new(parts(record).1));
-        let mut places = Vec::from_iter(places);
-        let room: usize = places.iter().map(|place| place.len()).sum();
-        let taken = fill(&mut places);
-        assert!(taken <= room, "more written than there was room for");
-        for start in (0..taken).step_by(DATA_LIMIT) {
-            self.seal(DATA, DATA_LIMIT.min(taken - start));
-        }
-        Ok(taken)
-    }
-
     /// Adds the record that ends this direction, unless it has already.
     pub fn close(&mut self) -> Result<(), Error> {
         self.health.check()?;
@@ -94,17 +69,6 @@ impl Sealer {
         if self.pending.is_empty() {
             self.pending = 0..0;
         }
-    }
-
-    #[cfg(feature = "std")]
-    pub(crate) fn is_closed(&self) -> bool {
-        self.cipher.is_none()
-    }
-
-    /// The buffer, if nothing waits in it.
-    #[cfg(feature = "std")]
-    pub(crate) fn idle_buffer(&mut self) -> Option<&mut Vec<u8>> {
-        self.pending.is_empty().then_some(&mut self.buffer)
     }
 
     fn check_open(&self) -> Result<(), Error> {
@@ -135,6 +99,43 @@ impl Sealer {
         *header = [kind, high, low];
         *tag = cipher.seal(header, data);
         self.pending.end += length + OVERHEAD;
+    }
+}
+
+/// What only a session needs.
+#[cfg(feature = "std")]
+impl Sealer {
+    /// Has `fill` put data straight into the places of its records, and seals as many bytes as it
+    /// says. Nothing may be pending.
+    pub(crate) fn write_in_place(
+        &mut self,
+        fill: impl FnOnce(&mut [std::io::IoSliceMut<'_>]) -> usize,
+    ) -> Result<usize, Error> {
+        // The system's largest packet is just under 64 KiB. A second one, for the last few bytes,
+        // would cost nearly as much.
+        const ONE_PACKET: usize = 63 << 10;
+
+        self.check_open()?;
+        assert!(self.pending.is_empty());
+        let records = self.room(ONE_PACKET).chunks_mut(DATA_LIMIT + OVERHEAD);
+        let places = records.map(|record| std::io::IoSliceMut::new(parts(record).1));
+        let mut places = Vec::from_iter(places);
+        let room: usize = places.iter().map(|place| place.len()).sum();
+        let taken = fill(&mut places);
+        assert!(taken <= room, "more written than there was room for");
+        for start in (0..taken).step_by(DATA_LIMIT) {
+            self.seal(DATA, DATA_LIMIT.min(taken - start));
+        }
+        Ok(taken)
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.cipher.is_none()
+    }
+
+    /// The buffer, if nothing waits in it.
+    pub(crate) fn idle_buffer(&mut self) -> Option<&mut Vec<u8>> {
+        self.pending.is_empty().then_some(&mut self.buffer)
     }
 }
 

@@ -49,11 +49,10 @@ pub struct Session {
 }
 
 impl Session {
-    pub(super) fn open(
+    pub(super) fn open<S: crate::Suite>(
         side: Side,
         keys: crate::Session,
         own_identity: Fingerprint,
-        suite: &'static str,
         last_message: Vec<u8>,
     ) -> Step {
         let (peer, channel_binding) = (*keys.peer(), *keys.channel_binding());
@@ -64,7 +63,7 @@ impl Session {
             writer: Writer::new(sealer, side, last_message),
             peer,
             own_identity,
-            suite,
+            suite: S::NAME,
             channel_binding,
         }))
     }
