@@ -1,7 +1,7 @@
 //! The client's end.
 
 use std::collections::HashMap;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::io;
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
@@ -28,15 +28,17 @@ const MEMORY: Duration = Duration::from_secs(60);
 /// `connect` returns once the server has proved its identity, without waiting to be accepted, so
 /// the first data goes with the handshake's last message and saves a round trip. A refusal after that,
 /// as in Peikert's suites, is the error of [`Stream::accepted`], of every read, and of `shutdown`.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Connector(Arc<Shared>);
 
+#[derive(Debug)]
 struct Shared {
     state: Mutex<State>,
     options: Options,
     workers: Arc<Semaphore>,
 }
 
+#[derive(Debug)]
 struct State {
     /// One for each of the servers' identities.
     clients: Vec<Client>,
@@ -44,6 +46,7 @@ struct State {
 }
 
 /// What the connections to one address share.
+#[derive(Debug)]
 struct Endpoint {
     destination: Destination,
     has_turn: Notify,
@@ -70,6 +73,11 @@ impl Connector {
     ) -> io::Result<Self> {
         options.check()?;
         let clients = clients(&keys.into(), servers, &options)?;
+        if clients.is_empty() {
+            return Err(invalid(
+                "a connector needs a server's public identity".into(),
+            ));
+        }
         Ok(Self(Arc::new(Shared {
             state: Mutex::new(State {
                 clients,
@@ -81,6 +89,7 @@ impl Connector {
     }
 
     /// Changes the identities for new connections, and for those that have yet to open. After an error the old ones stay.
+    /// With no server, every connection fails.
     pub fn replace(
         &self,
         keys: impl Into<KeyRing>,
@@ -139,7 +148,7 @@ impl Shared {
                 Err(error) => return Err(error),
             }
         }
-        Err(refusal.expect("there is a server"))
+        Err(refusal.unwrap_or_else(|| invalid("there is no server's identity to trust".into())))
     }
 
     fn endpoint(&self, address: &str) -> Arc<Endpoint> {
@@ -226,15 +235,5 @@ fn clients(
     options: &Options,
 ) -> io::Result<Vec<Client>> {
     let client = |server: PeerKey| Client::new(keys, &server, &options.context);
-    let clients: io::Result<Vec<_>> = servers.into_iter().map(Into::into).map(client).collect();
-    (Some(clients?).filter(|clients| !clients.is_empty()))
-        .ok_or_else(|| invalid("a connector needs a server's public identity".into()))
-}
-
-impl fmt::Debug for Connector {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Connector")
-            .field(&lock(&self.0.state).clients)
-            .finish()
-    }
+    servers.into_iter().map(Into::into).map(client).collect()
 }

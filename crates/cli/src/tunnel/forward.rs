@@ -1,16 +1,13 @@
 //! `latkex forward`, which joins each plain connection to a new channel.
 
-use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use latkex_net::Connector;
 use latkex_net::tunnel::Port;
-use latkex_net::{Connector, Stream};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
@@ -31,13 +28,6 @@ pub struct Forward {
     allow_remote: bool,
 }
 
-struct Server {
-    address: String,
-    connector: Connector,
-    /// The connector keeps its old identities when a reload leaves it none.
-    is_trusted: AtomicBool,
-}
-
 pub fn run(forward: Forward) -> Result<()> {
     let tunnel = &forward.tunnel;
     tunnel.run(&forward.peer, async |mut operator, keys| {
@@ -47,19 +37,14 @@ pub fn run(forward: Forward) -> Result<()> {
             bail!("whoever can reach {remote} would act as our identity: listen on loopback, or give --allow-remote");
         }
         let options = tunnel.service.options();
-        let server = Arc::new(Server {
-            address: tunnel.to.clone(),
-            connector: Connector::with_options(keys.ring.clone(), keys.peers.peers(), options)?,
-            is_trusted: true.into(),
-        });
+        let connector = Connector::with_options(keys.ring.clone(), keys.peers.peers(), options)?;
         let port = Port::bind(&addresses[..]).await;
         let mut port = port.with_context(|| format!("cannot listen on {}", tunnel.address))?;
         target::refuse_loop(&tunnel.to, port.local_addrs())?;
-        let reloaded = server.clone();
+        let reloaded = connector.clone();
         operator.begin(keys, port.local_addrs(), move |keys| {
             let servers = endpoint::fitting(&keys.ring, &keys.peers.peers());
-            let outcome = reloaded.connector.replace(keys.ring.clone(), servers);
-            reloaded.is_trusted.store(outcome.is_ok(), SeqCst);
+            (reloaded.replace(keys.ring.clone(), servers)).expect("each is of one of our suites");
             String::new()
         });
 
@@ -71,7 +56,7 @@ pub fn run(forward: Forward) -> Result<()> {
             }
             tokio::select! {
                 (plain, from) = next_client(&mut port), if open.len() < room => {
-                    open.spawn(forward_one(plain, from, server.clone()));
+                    open.spawn(forward_one(plain, from, connector.clone(), tunnel.to.clone()));
                 }
                 Some(_) = open.join_next() => {}
                 () = operator.stop() => break,
@@ -100,27 +85,9 @@ async fn next_client(port: &mut Port) -> (TcpStream, SocketAddr) {
     }
 }
 
-async fn forward_one(plain: TcpStream, from: SocketAddr, server: Arc<Server>) {
-    match server.connect().await {
+async fn forward_one(plain: TcpStream, from: SocketAddr, connector: Connector, to: String) {
+    match connector.connect(&to).await {
         Ok(stream) => join(stream, plain, from).await,
-        Err(error) => note_if_room(format_args!(
-            "reset {from}: cannot connect to {}: {error}",
-            server.address
-        )),
-    }
-}
-
-impl Server {
-    async fn connect(&self) -> io::Result<Stream> {
-        let check = || {
-            let refusal = || io::Error::other("the last reload left no server's identity to trust");
-            self.is_trusted
-                .load(SeqCst)
-                .then_some(())
-                .ok_or_else(refusal)
-        };
-        check()?;
-        let stream = self.connector.connect(&self.address).await?;
-        check().map(|()| stream)
+        Err(error) => note_if_room(format!("reset {from}: cannot connect to {to}: {error}")),
     }
 }

@@ -8,7 +8,7 @@ use std::{io, mem};
 use latkex_ake::channel::Error;
 use tokio::time::{Instant, sleep_until};
 
-use crate::{Fingerprint, StoreError, lock};
+use crate::{StoreError, lock};
 
 /// Strangers can cause events as fast as they like, so a window has only so many of each kind.
 const EVENTS_PER_WINDOW: u64 = 100;
@@ -68,18 +68,21 @@ struct State {
     counters: Counters,
     window_end: Option<Instant>,
     /// In this window, by kind, so that a flood of one hides no other.
-    events: [u64; 6],
-    shortages: [bool; 2],
+    events: [u64; 8],
+    left_out: u64,
 }
 
 #[derive(Clone, Copy)]
-enum Kind {
+pub(crate) enum Kind {
     UnknownPeer,
     StoreFailure,
     TimedOut,
     Dropped,
     Refused,
     AcceptFailure,
+    /// This and the next are states, which are reported once in a window.
+    Full,
+    PeerIsFull,
 }
 
 impl Log {
@@ -89,30 +92,6 @@ impl Log {
 
     pub(crate) fn update(&self, change: impl FnOnce(&mut Counters)) {
         change(&mut lock(&self.0).counters);
-    }
-
-    pub(super) fn full(&self, lack: &str) {
-        let Counters {
-            open, unfinished, ..
-        } = self.counters();
-        if self.is_news(0) {
-            tracing::warn!(
-                "no {lack} beside {open} connections and {unfinished} handshakes, so new ones wait"
-            );
-        }
-    }
-
-    pub(crate) fn peer_is_full(&self, peer: &Fingerprint, limit: usize) {
-        if self.is_news(1) {
-            tracing::warn!(%peer, "{peer} has its limit of {limit} connections, so its new ones wait");
-        }
-    }
-
-    /// Each of those two is said once in a window.
-    fn is_news(&self, shortage: usize) -> bool {
-        let mut state = lock(&self.0);
-        (state.window_end).get_or_insert_with(|| Instant::now() + WINDOW);
-        !mem::replace(&mut state.shortages[shortage], true)
     }
 
     pub(super) fn outcome(&self, address: SocketAddr, outcome: &Result<(), Refusal>) {
@@ -137,18 +116,6 @@ impl Log {
         }
     }
 
-    pub(super) fn dropped(&self, address: SocketAddr) {
-        if self.count(Kind::Dropped) {
-            tracing::warn!(%address, "dropped {address} to make room for others");
-        }
-    }
-
-    pub(super) fn accept_failed(&self, cause: &io::Error) {
-        if self.count(Kind::AcceptFailure) {
-            tracing::error!("cannot take a connection: {cause}");
-        }
-    }
-
     /// Waits for the window's end, and says how many events it left out. It is called again
     /// after each handshake, which is what can open a window.
     pub(super) async fn sum_up(&self) {
@@ -157,16 +124,10 @@ impl Log {
             Some(end) => sleep_until(end).await,
             None => std::future::pending().await,
         }
-        let events = {
-            let mut state = lock(&self.0);
-            (state.window_end, state.shortages) = (None, [false; 2]);
-            mem::take(&mut state.events)
-        };
-        let left_out: u64 = events
-            .iter()
-            .map(|count| count.saturating_sub(EVENTS_PER_WINDOW))
-            .sum();
-        if left_out > 0 {
+        let mut state = lock(&self.0);
+        (state.window_end, state.events) = Default::default();
+        if let left_out @ 1.. = mem::take(&mut state.left_out) {
+            drop(state);
             tracing::warn!(
                 left_out,
                 "{left_out} more refusals were counted but not reported"
@@ -175,23 +136,21 @@ impl Log {
     }
 
     /// Says whether the event is to be reported.
-    fn count(&self, kind: Kind) -> bool {
-        let State {
-            counters,
-            window_end,
-            events,
-            ..
-        } = &mut *lock(&self.0);
-        *match kind {
-            Kind::UnknownPeer => &mut counters.unknown_peers,
-            Kind::StoreFailure => &mut counters.store_failures,
-            Kind::TimedOut => &mut counters.timed_out,
-            Kind::Dropped => &mut counters.dropped,
-            Kind::Refused => &mut counters.refused,
-            Kind::AcceptFailure => &mut counters.accept_failures,
-        } += 1;
-        window_end.get_or_insert_with(|| Instant::now() + WINDOW);
-        events[kind as usize] += 1;
-        events[kind as usize] <= EVENTS_PER_WINDOW
+    pub(crate) fn count(&self, kind: Kind) -> bool {
+        let state = &mut *lock(&self.0);
+        (state.window_end).get_or_insert_with(|| Instant::now() + WINDOW);
+        state.events[kind as usize] += 1;
+        let (all, in_window) = (&mut state.counters, state.events[kind as usize]);
+        match kind {
+            Kind::UnknownPeer => all.unknown_peers += 1,
+            Kind::StoreFailure => all.store_failures += 1,
+            Kind::TimedOut => all.timed_out += 1,
+            Kind::Dropped => all.dropped += 1,
+            Kind::Refused => all.refused += 1,
+            Kind::AcceptFailure => all.accept_failures += 1,
+            Kind::Full | Kind::PeerIsFull => return in_window == 1,
+        }
+        state.left_out += u64::from(in_window > EVENTS_PER_WINDOW);
+        in_window <= EVENTS_PER_WINDOW
     }
 }

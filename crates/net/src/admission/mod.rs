@@ -11,68 +11,95 @@ use std::time::Duration;
 
 use latkex_ake::channel::Error;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 
 use crate::port::Port;
 use crate::{Options, tcp};
+pub(crate) use log::Kind;
 pub use log::{Counters, Log, Refusal};
 use unfinished::Unfinished;
 pub use unfinished::{Slot, Stage};
 
 /// Connections that are open but that nobody has asked for yet. Past this, handshakes wait.
-pub const QUEUE_LENGTH: usize = 128;
+const QUEUE_LENGTH: usize = 128;
 
 /// How often a full listener looks for room.
 const RETRY: Duration = Duration::from_millis(20);
 
-/// The same as the channel's listener does, for another protocol.
-pub fn run_on<F: Future<Output = Result<(), Refusal>> + Send + 'static>(
-    socket: TcpListener,
-    options: Options,
-    shake_hands: impl Fn(TcpStream, SocketAddr, Slot) -> F + Send + Sync + 'static,
-) -> io::Result<impl Future<Output = ()>> {
-    let port = Port::of(socket)?;
-    Ok(run(
-        port,
-        options,
-        Arc::default(),
-        std::future::pending(),
-        shake_hands,
-    ))
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Phase {
+    #[default]
+    Open,
+    /// The port is closed, and the running handshakes go on.
+    Draining,
+    Closed,
 }
 
-/// Accepts connections and gives each to `shake_hands`, until `stop` and then the last of those have
-/// ended. While there is no room they wait in the backlog, unless a handshake deserves to be dropped.
-pub(crate) async fn run<F: Future<Output = Result<(), Refusal>> + Send + 'static>(
+/// The same as the channel's listener does, for another protocol.
+pub fn start_on<T: Send + 'static, F: Future<Output = Result<(), Refusal>> + Send + 'static>(
+    socket: TcpListener,
+    options: Options,
+    shake: impl Fn(TcpStream, SocketAddr, Slot, mpsc::Sender<T>) -> F + Send + Sync + 'static,
+) -> io::Result<mpsc::Receiver<T>> {
+    let (port, always_open) = (Port::of(socket)?, watch::channel(Phase::Open).1);
+    Ok(start(port, options, Arc::default(), always_open, shake))
+}
+
+/// Gives each connection to `shake`, which queues it if its handshake succeeds. Dropping the queue
+/// closes the port and ends the handshakes. `phase` is kept until the last of those has ended.
+pub(crate) fn start<T: Send + 'static, F: Future<Output = Result<(), Refusal>> + Send + 'static>(
+    port: Port,
+    options: Options,
+    log: Arc<Log>,
+    phase: watch::Receiver<Phase>,
+    shake: impl Fn(TcpStream, SocketAddr, Slot, mpsc::Sender<T>) -> F + Send + Sync + 'static,
+) -> mpsc::Receiver<T> {
+    let (queue, accepted) = mpsc::channel(QUEUE_LENGTH);
+    tokio::spawn(async move {
+        let (own, mut later) = (queue.clone(), phase.clone());
+        let shake = Arc::new(move |tcp, address, slot| shake(tcp, address, slot, own.clone()));
+        tokio::select! {
+            biased;
+            () = queue.closed() => {}
+            Ok(_) = later.wait_for(|&it| it == Phase::Closed) => {}
+            () = run(port, options, log, phase, shake) => {}
+        }
+    });
+    accepted
+}
+
+/// While there is no room, connections wait in the backlog, unless a handshake deserves to be dropped.
+async fn run<F: Future<Output = Result<(), Refusal>> + Send + 'static>(
     mut port: Port,
     options: Options,
     log: Arc<Log>,
-    stop: impl Future<Output = ()>,
-    shake_hands: impl Fn(TcpStream, SocketAddr, Slot) -> F + Send + Sync + 'static,
+    mut phase: watch::Receiver<Phase>,
+    shake_hands: Arc<impl Fn(TcpStream, SocketAddr, Slot) -> F + Send + Sync + 'static>,
 ) {
-    let (mut unfinished, shake_hands) = (
-        Unfinished::new(&options, log.clone()),
-        Arc::new(shake_hands),
-    );
-    let (mut next, mut has_failed) = (None, false);
-    let mut stop = std::pin::pin!(stop);
+    let mut unfinished = Unfinished::new(&options, log.clone());
+    let (mut next, mut has_failed) = (None::<(TcpStream, _)>, false);
     loop {
-        let room = options.max_connections.saturating_sub(log.counters().open);
+        let open = log.counters().open;
+        let room = (options.max_connections.saturating_sub(open)).min(options.max_unfinished);
         let is_short = next.is_none() && (has_failed || port.is_short_of_descriptors());
-        let is_full =
-            |unfinished: &Unfinished| unfinished.count() >= room.min(options.max_unfinished);
-        if (is_short || (next.is_some() && is_full(&unfinished))) && !unfinished.make_room() {
-            log.full(if is_short {
-                "descriptors to spare"
-            } else {
+        let is_full = next.is_some() && unfinished.count() >= room;
+        if (is_short || is_full) && !unfinished.make_room() && log.count(Kind::Full) {
+            let lack = if is_full {
                 "room"
-            });
+            } else {
+                "descriptors to spare"
+            };
+            let held = format!("{open} connections and {} handshakes", unfinished.count());
+            tracing::warn!("no {lack} beside {held}, so new ones wait");
         }
-        if let Some((socket, address)) = next.take_if(|_| !is_full(&unfinished)) {
+        if let Some((socket, address)) = next.take_if(|_| unfinished.count() < room) {
             let (limit, shake_hands) = (options.time_limit, shake_hands.clone());
             unfinished.admit(address, |slot| async move {
                 let handshake = async {
-                    first_byte(&socket).await?;
+                    let Ok(1..) = socket.peek(&mut [0]).await else {
+                        return Err(Refusal::Empty);
+                    };
                     tcp::tune(&socket);
                     shake_hands(socket, address, slot).await
                 };
@@ -84,7 +111,7 @@ pub(crate) async fn run<F: Future<Output = Result<(), Refusal>> + Send + 'static
         let must_wait = is_short || next.is_some();
         tokio::select! {
             biased;
-            () = &mut stop => break,
+            Ok(()) = phase.changed() => break,
             () = unfinished.next_ended(), if unfinished.has_tasks() => has_failed = false,
             () = log.sum_up() => {}
             () = sleep(RETRY), if must_wait => has_failed = false,
@@ -92,7 +119,9 @@ pub(crate) async fn run<F: Future<Output = Result<(), Refusal>> + Send + 'static
                 Ok(connection) => next = Some(connection),
                 Err(error) if has_left(&error) => {}
                 Err(error) => {
-                    log.accept_failed(&error);
+                    if log.count(Kind::AcceptFailure) {
+                        tracing::error!("cannot take a connection: {error}");
+                    }
                     has_failed = true;
                 }
             },
@@ -101,13 +130,6 @@ pub(crate) async fn run<F: Future<Output = Result<(), Refusal>> + Send + 'static
     drop((port, next));
     while unfinished.has_tasks() {
         unfinished.next_ended().await;
-    }
-}
-
-async fn first_byte(socket: &TcpStream) -> Result<(), Refusal> {
-    match socket.peek(&mut [0]).await {
-        Ok(1..) => Ok(()),
-        _ => Err(Refusal::Empty),
     }
 }
 

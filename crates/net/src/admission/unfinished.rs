@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
-use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -12,7 +11,7 @@ use tokio::sync::Semaphore;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::Instant;
 
-use super::{Log, Refusal};
+use super::{Kind, Log, Refusal};
 use crate::{Options, lock};
 
 /// A handshake that has waited this long for its peer, in all, may be dropped when room is needed. One
@@ -26,29 +25,31 @@ const FLOOD: i32 = 4;
 /// A source with fewer handshakes has no record of its own to be judged by.
 const CROWD: usize = 8;
 
-/// How far a handshake has come since it connected.
-#[derive(Clone, Copy, Debug)]
+/// How far a handshake has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
+    /// It has only connected.
+    Connected,
     /// Its first message is here.
-    Offered = 1,
+    Offered,
     /// Work on its answer has begun.
     Answered,
     /// Its last message is here.
     Proving,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Progress {
-    stage: AtomicU8,
+    stage: Stage,
     /// Its start, moved on by the time for which we have kept it waiting. There is none while we do.
-    waiting_since: Mutex<Option<Instant>>,
-    is_dispensable: AtomicBool,
+    waiting_since: Option<Instant>,
+    is_dispensable: bool,
 }
 
 /// One handshake's place among the unfinished ones.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Slot {
-    progress: Arc<Progress>,
+    progress: Arc<Mutex<Progress>>,
     source_turns: Arc<Semaphore>,
     workers: Arc<Semaphore>,
 }
@@ -56,22 +57,21 @@ pub struct Slot {
 impl Slot {
     /// Makes it less likely to be dropped.
     pub fn reach(&self, stage: Stage) {
-        self.progress.stage.store(stage as u8, Relaxed);
+        let progress = &mut lock(&self.progress);
+        progress.stage = progress.stage.max(stage);
     }
 
     /// Awaits something of ours, which is no stall of the peer's.
     pub async fn await_own<T>(&self, delay: impl Future<Output = T>) -> T {
-        let waited = lock(&self.progress.waiting_since)
-            .take()
-            .map(|it| it.elapsed());
+        let (start, since) = (Instant::now(), lock(&self.progress).waiting_since.take());
         let outcome = delay.await;
-        *lock(&self.progress.waiting_since) = waited.map(|it| Instant::now() - it);
+        lock(&self.progress).waiting_since = since.map(|it| it + start.elapsed());
         outcome
     }
 
     /// Chooses whether it is the first to be dropped, when room is needed.
     pub(crate) fn set_dispensable(&self, is_dispensable: bool) {
-        self.progress.is_dispensable.store(is_dispensable, Relaxed);
+        lock(&self.progress).is_dispensable = is_dispensable;
     }
 
     /// Runs `work` off the runtime's threads. A source queues for its own turns first, so one that
@@ -80,10 +80,10 @@ impl Slot {
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> io::Result<T> {
-        let progress = self.progress.clone();
+        let slot = self.clone();
         let work = move || {
             // Or it would be the oldest of those that wait, and be dropped with its work half done.
-            progress.stage.fetch_max(Stage::Answered as u8, Relaxed);
+            slot.reach(Stage::Answered);
             work()
         };
         let _turn = self.await_own(self.source_turns.acquire()).await;
@@ -95,15 +95,16 @@ impl Slot {
 struct Entry {
     address: SocketAddr,
     source: IpAddr,
-    progress: Arc<Progress>,
+    progress: Arc<Mutex<Progress>>,
     task: AbortHandle,
 }
 
 impl Entry {
     fn has_stalled(&self, source: &Source, now: Instant) -> bool {
-        let is_answered = self.progress.stage.load(Relaxed) >= Stage::Answered as u8;
+        let progress = *lock(&self.progress);
+        let is_answered = progress.stage >= Stage::Answered;
         let limit = STALL * (2 + u32::from(is_answered) + 2 * u32::from(source.failures < 0)) / 2;
-        lock(&self.progress.waiting_since).is_some_and(|since| now >= since + limit)
+        (progress.waiting_since).is_some_and(|since| now >= since + limit)
     }
 }
 
@@ -121,9 +122,7 @@ impl Source {
 }
 
 pub(super) struct Unfinished {
-    capacity: usize,
-    capacity_per_source: usize,
-    turns_per_source: usize,
+    options: Options,
     workers: Arc<Semaphore>,
     /// The oldest first.
     entries: Vec<Entry>,
@@ -138,9 +137,7 @@ pub(super) struct Unfinished {
 impl Unfinished {
     pub fn new(options: &Options, log: Arc<Log>) -> Self {
         Self {
-            capacity: options.max_unfinished,
-            capacity_per_source: options.max_unfinished_per_source,
-            turns_per_source: options.workers,
+            options: options.clone(),
             workers: Semaphore::new(options.workers).into(),
             entries: Vec::new(),
             sources: BTreeMap::new(),
@@ -163,14 +160,12 @@ impl Unfinished {
         address: SocketAddr,
         handshake: impl FnOnce(Slot) -> F,
     ) {
-        let source = source_of(address);
+        let (source, capacity) = (source_of(address), self.options.max_unfinished);
         // A handshake may have been dropped to free the last place, and one for each newcomer is enough.
-        let is_last_place = self.count() + 1 >= self.capacity;
+        let is_last_place = self.count() + 1 >= capacity;
         let has_enough = |it: &Source| {
-            it.handshakes >= self.capacity_per_source
-                || (it.is_flooding()
-                    && it.handshakes >= self.capacity.div_ceil(4)
-                    && !is_last_place)
+            it.handshakes >= self.options.max_unfinished_per_source
+                || (it.is_flooding() && it.handshakes >= capacity.div_ceil(4) && !is_last_place)
         };
         if self.sources.get(&source).is_some_and(has_enough) {
             let weakest = self.weakest(Some(source), |_, _| true);
@@ -179,15 +174,15 @@ impl Unfinished {
         let share = self.sources.entry(source).or_insert_with(|| Source {
             handshakes: 0,
             failures: 0,
-            turns: Semaphore::new(self.turns_per_source).into(),
+            turns: Semaphore::new(self.options.workers).into(),
         });
         share.handshakes += 1;
         let start = Instant::now();
-        let progress = Arc::new(Progress {
-            stage: AtomicU8::new(0),
-            waiting_since: Some(start).into(),
-            is_dispensable: false.into(),
-        });
+        let progress = Arc::new(Mutex::new(Progress {
+            stage: Stage::Connected,
+            waiting_since: Some(start),
+            is_dispensable: false,
+        }));
         let handshake = handshake(Slot {
             progress: progress.clone(),
             source_turns: share.turns.clone(),
@@ -197,8 +192,7 @@ impl Unfinished {
         let task = self.tasks.spawn(async move {
             let outcome = handshake.await;
             log.outcome(address, &outcome);
-            let is_costly =
-                reached.stage.load(Relaxed) >= Stage::Answered as u8 || start.elapsed() >= COSTLY;
+            let is_costly = lock(&reached).stage >= Stage::Answered || start.elapsed() >= COSTLY;
             outcome.map_or(is_costly.into(), |()| -1)
         });
         self.entries.push(Entry {
@@ -232,16 +226,14 @@ impl Unfinished {
                 || (is_flooded && source.handshakes < CROWD && source.failures >= 0)
                 || entry.has_stalled(source, now)
         };
-        let is_dispensable = |entry: &Entry| entry.progress.is_dispensable.load(Relaxed);
+        let is_dispensable = |entry: &Entry| lock(&entry.progress).is_dispensable;
         let dispensable = self.entries.iter().rposition(is_dispensable);
         let Some(place) = dispensable.or_else(|| self.weakest(None, is_due)) else {
             return false;
         };
         let entry = &self.entries[place];
-        self.blame(
-            place,
-            entry.has_stalled(&self.sources[&entry.source], now).into(),
-        );
+        let has_stalled = entry.has_stalled(&self.sources[&entry.source], now);
+        self.blame(place, has_stalled.into());
         self.drop_at(place);
         true
     }
@@ -275,10 +267,7 @@ impl Unfinished {
         let candidates = self.entries.iter().enumerate();
         let candidates = candidates.filter(|(_, entry)| from.is_none_or(|it| it == entry.source));
         let rank = |(place, entry): (usize, &Entry)| {
-            let (source, stage) = (
-                &self.sources[&entry.source],
-                entry.progress.stage.load(Relaxed),
-            );
+            let (source, stage) = (&self.sources[&entry.source], lock(&entry.progress).stage);
             let crowd = source.handshakes;
             is_due(entry, source).then_some((crowd <= count / 4, stage, Reverse(crowd), place))
         };
@@ -287,11 +276,11 @@ impl Unfinished {
     }
 
     fn drop_at(&mut self, place: usize) {
-        let entry = self.remove(place);
-        if !entry.task.is_finished() {
-            entry.task.abort();
-            self.log.dropped(entry.address);
+        let Entry { task, address, .. } = self.remove(place);
+        if !task.is_finished() && self.log.count(Kind::Dropped) {
+            tracing::warn!(%address, "dropped {address} to make room for others");
         }
+        task.abort();
     }
 
     fn remove(&mut self, place: usize) -> Entry {

@@ -8,6 +8,7 @@ use latkex_ake::channel::opening::Server;
 use tokio::time::timeout;
 
 use super::Shared;
+use crate::admission::Phase;
 use crate::{Counters, KeyRing, StoreError, lock};
 
 /// Changes, watches and stops a [`Listener`](crate::Listener) from any task.
@@ -48,13 +49,13 @@ impl Control {
     /// With a framework, run that in a task, give it [`stopping`](Self::stopping), and await this in
     /// place of it. Its own graceful shutdown has no limit, and never ends while a response streams.
     pub async fn shutdown(&self, limit: Duration) -> usize {
-        self.0.stop.send_replace(true);
+        self.0.phase.send_replace(Phase::Draining);
         let drained = async {
-            self.0.stop.closed().await;
+            self.0.phase.closed().await;
             self.0.open_streams.none_left().await;
         };
         let _ = timeout(limit, drained).await;
-        self.0.stop_admitting();
+        self.0.phase.send_replace(Phase::Closed);
         self.0.open_streams.shut_down()
     }
 
@@ -63,8 +64,14 @@ impl Control {
     pub fn stopping(&self) -> impl Future<Output = ()> + Send + use<> {
         let shared = self.0.clone();
         async move {
-            drop(shared.stop.subscribe().wait_for(|&stop| stop).await);
-            let _ = timeout(Duration::from_secs(1), shared.stop.closed()).await;
+            drop(
+                shared
+                    .phase
+                    .subscribe()
+                    .wait_for(|&it| it != Phase::Open)
+                    .await,
+            );
+            let _ = timeout(Duration::from_secs(1), shared.phase.closed()).await;
         }
     }
 }

@@ -5,20 +5,19 @@ mod handshake;
 mod open_streams;
 
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, ready};
 use std::{fmt, io};
 
 use latkex_ake::channel::opening::Server;
 use tokio::net::{TcpListener, ToSocketAddrs};
 use tokio::sync::{mpsc, watch};
-use tokio::task::AbortHandle;
 
-use crate::admission::{self, Log};
+use crate::admission::{self, Log, Phase};
 use crate::port::{Port, descriptors_for_connections};
 use crate::{KeyRing, Options, PeerStore, Stream};
 pub use control::Control;
-use handshake::AnyStore;
+use handshake::{AnyStore, respond};
 use open_streams::OpenStreams;
 pub(crate) use open_streams::Registration;
 pub use open_streams::Revoker;
@@ -44,16 +43,8 @@ struct Shared {
     context: Arc<[u8]>,
     open_streams: Arc<OpenStreams>,
     log: Arc<Log>,
-    /// The task that admits connections holds a receiver for as long as it runs, and nobody else keeps one once it is set.
-    stop: watch::Sender<bool>,
-    admission: OnceLock<AbortHandle>,
-}
-
-impl Shared {
-    /// Closes the port, and ends the unfinished handshakes.
-    fn stop_admitting(&self) {
-        self.admission.get().inspect(|admission| admission.abort());
-    }
+    /// The task that admits connections holds a receiver for as long as it runs, and nobody else keeps one for long.
+    phase: watch::Sender<Phase>,
 }
 
 impl Listener {
@@ -73,12 +64,8 @@ impl Listener {
         peers: impl PeerStore,
         options: Options,
     ) -> io::Result<Self> {
-        Self::start(
-            Port::bind_for_channels(address).await?,
-            keys.into(),
-            peers,
-            options,
-        )
+        let port = Port::bind_for_channels(address).await?;
+        Self::start(port, keys.into(), peers, options)
     }
 
     /// Takes over a socket that is listening already, such as one from systemd.
@@ -106,26 +93,17 @@ impl Listener {
         let per_peer = options.max_per_peer.unwrap_or((room - room / 4).max(1));
         let open_streams = OpenStreams::new(per_peer, log.clone());
         peers.attach(Revoker(Arc::downgrade(&open_streams)));
-        let (queue, streams) = mpsc::channel(admission::QUEUE_LENGTH);
-        let (stop, mut stopping) = watch::channel(false);
         let shared = Arc::new(Shared {
             server: Server::new(keys, &options.context)?.into(),
             store: Box::new(peers),
             context: options.context.clone(),
             open_streams,
             log: log.clone(),
-            stop,
-            admission: OnceLock::new(),
+            phase: watch::Sender::default(),
         });
-        let server = shared.clone();
-        let shake_hands = move |tcp, address, slot| {
-            handshake::respond(server.clone(), queue.clone(), tcp, address, slot)
-        };
-        let admission = tokio::spawn(async move {
-            let stop = async { drop(stopping.wait_for(|&stop| stop).await) };
-            admission::run(port, options, log, stop, shake_hands).await;
-        });
-        shared.admission.get_or_init(|| admission.abort_handle());
+        let (own, phase) = (shared.clone(), shared.phase.subscribe());
+        let shake = move |tcp, from, slot, queue| respond(own.clone(), queue, tcp, from, slot);
+        let streams = admission::start(port, options, log, phase, shake);
         Ok(Self {
             streams,
             addresses,
@@ -165,16 +143,8 @@ impl Listener {
     }
 }
 
-impl Drop for Listener {
-    fn drop(&mut self) {
-        self.shared.stop_admitting();
-    }
-}
-
 impl fmt::Debug for Listener {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Listener")
-            .field("addresses", &self.addresses)
-            .finish_non_exhaustive()
+        write!(f, "Listener({:?})", self.addresses)
     }
 }

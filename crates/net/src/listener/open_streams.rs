@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use tokio::sync::watch;
 use tokio::time::{Duration, Instant, sleep_until};
 
-use crate::admission::{Log, Slot};
+use crate::admission::{Kind, Log, Slot};
 use crate::stream::Connection;
 use crate::{Fingerprint, Stream};
 
@@ -62,7 +62,10 @@ impl OpenStreams {
     pub async fn add(self: &Arc<Self>, stream: &mut Stream, slot: &Slot) {
         let (peer, mut changes) = (stream.peer().fingerprint, self.state.subscribe());
         while let Err(newest) = self.try_add(stream) {
-            self.log.peer_is_full(&peer, self.limit_per_peer);
+            if self.log.count(Kind::PeerIsFull) {
+                let limit = self.limit_per_peer;
+                tracing::warn!(%peer, "{peer} has its limit of {limit} connections, so its new ones wait");
+            }
             let is_stuck = newest.elapsed() >= TURNOVER;
             slot.set_dispensable(is_stuck);
             tokio::select! {

@@ -262,7 +262,11 @@ async fn keys_that_cannot_work_are_refused_and_leave_the_old_ones() {
             .to_string()
             .ends_with("we have no identity of that suite")
     );
-    let nobody = connector.replace(client(), Vec::<PeerKey>::new());
+    let mut listener = listen_with(patient()).await;
+    open(&mut listener, &connector).await;
+    connector.replace(client(), Vec::<PeerKey>::new()).unwrap();
+    let nobody = connector.connect(listener.local_addr()).await.unwrap_err();
+    assert!(nobody.to_string().contains("no server's identity to trust"));
+    let nobody = Connector::new(client(), Vec::<PeerKey>::new());
     assert!(nobody.unwrap_err().to_string().contains("needs a server"));
-    open(&mut listen_with(patient()).await, &connector).await;
 }

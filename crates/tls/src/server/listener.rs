@@ -4,13 +4,12 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
-use std::{fmt, future, io};
+use std::{future, io};
 
 use latkex_net::Options;
 use latkex_net::admission::{self, Slot, Stage};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Notify, mpsc};
-use tokio::task::AbortHandle;
 use tokio_rustls::LazyConfigAcceptor;
 use tokio_rustls::server::TlsStream;
 
@@ -24,10 +23,10 @@ type Accepted = (TlsStream<TcpStream>, SocketAddr);
 /// The handshakes run in the background, each within a time limit, and do their work off the runtime's
 /// threads. At most 1,024 are unfinished, and an eighth of the descriptors is left to the program. Each
 /// failure is a `tracing` event, at a bounded rate. Dropping the listener closes the port.
+#[derive(Debug)]
 pub struct Listener {
     connections: mpsc::Receiver<Accepted>,
     address: SocketAddr,
-    admission: AbortHandle,
 }
 
 impl Configs {
@@ -37,9 +36,8 @@ impl Configs {
     /// Outside a tokio runtime.
     pub fn listen(self, socket: TcpListener, time_limit: Duration) -> io::Result<Listener> {
         let address = socket.local_addr()?;
-        let (queue, connections) = mpsc::channel(admission::QUEUE_LENGTH);
-        let shake_hands = move |tcp, address, slot: Slot| {
-            let (configs, queue) = (self.clone(), queue.clone());
+        let shake_hands = move |tcp, address, slot: Slot, queue: mpsc::Sender<Accepted>| {
+            let configs = self.clone();
             async move {
                 let start = LazyConfigAcceptor::new(Default::default(), tcp).await?;
                 slot.reach(Stage::Offered);
@@ -53,12 +51,10 @@ impl Configs {
             }
         };
         let options = Options::new().time_limit(time_limit);
-        let admission =
-            tokio::spawn(admission::run_on(socket, options, shake_hands)?).abort_handle();
+        let connections = admission::start_on(socket, options, shake_hands)?;
         Ok(Listener {
             connections,
             address,
-            admission,
         })
     }
 }
@@ -81,10 +77,8 @@ async fn off_the_runtime<T: Send + 'static>(
     loop {
         let waker = Waker::from(woken.clone());
         let poll = move || {
-            (
-                handshake.as_mut().poll(&mut Context::from_waker(&waker)),
-                handshake,
-            )
+            let outcome = handshake.as_mut().poll(&mut Context::from_waker(&waker));
+            (outcome, handshake)
         };
         match slot.compute(poll).await? {
             (Poll::Ready(outcome), _) => return outcome,
@@ -121,19 +115,5 @@ impl axum::serve::Listener for Listener {
 
     fn local_addr(&self) -> io::Result<SocketAddr> {
         Ok(self.address)
-    }
-}
-
-impl Drop for Listener {
-    fn drop(&mut self) {
-        self.admission.abort();
-    }
-}
-
-impl fmt::Debug for Listener {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Listener")
-            .field("address", &self.address)
-            .finish_non_exhaustive()
     }
 }
