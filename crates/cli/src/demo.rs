@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use latkex_ake::catalogue::{Listing, list};
 use latkex_ake::channel::opening::{Client, Server, Step};
 use latkex_ake::keys::PeerKey;
@@ -32,11 +32,8 @@ fn confirming<S: ConfirmingSuite>(out: &mut dyn Write) -> Result<()> {
     let known = PeerKey::from(alice.public());
     let client = Client::new(&alice.into(), &bob.public().into(), CONTEXT)?;
     let server = Server::new(bob, CONTEXT)?;
-    show(
-        &|end| open(client.start(), end, &known),
-        &|end| open(server.start(), end, &known),
-        out,
-    )
+    let connect = |end: &mut End| open(client.start(), end, &known);
+    show(&connect, &|end| open(server.start(), end, &known), out)
 }
 
 fn open(mut step: Step, end: &mut End, known: &PeerKey) -> Result<Outcome> {
@@ -47,7 +44,7 @@ fn open(mut step: Step, end: &mut End, known: &PeerKey) -> Result<Outcome> {
             Step::Compute(step) => end.compute(|| step.run())?,
             Step::Open(mut session) => {
                 session.conclude(end)?;
-                return Ok(Outcome::Confirmed(session.peer, session.channel_binding));
+                return Ok((session.peer, Ok(session.channel_binding)));
             }
         }
     }
@@ -61,13 +58,13 @@ fn one_pass<S: OnePassSuite>(out: &mut dyn Write) -> Result<()> {
         end.sizes.push(message.len());
         end.socket.write_all(&message)?;
         end.socket.shutdown(Shutdown::Write)?;
-        Ok(Outcome::Unconfirmed(key))
+        Ok((*key.peer(), Err(key)))
     };
     let receive = |end: &mut End| {
         let (mut message, rng) = (Vec::new(), &mut UnwrapErr(SysRng));
         end.socket.read_to_end(&mut message)?;
         let key = end.compute(|| one_pass::receive(bob, alice.public(), CONTEXT, &message, rng))?;
-        Ok(Outcome::Unconfirmed(key))
+        Ok((*key.peer(), Err(key)))
     };
     show(&send, &receive, out)
 }
@@ -96,10 +93,8 @@ fn show(alice: Party, bob: Party, out: &mut dyn Write) -> Result<()> {
         let bobs = scope.spawn(|| play(bob, bobs_end));
         (play(alice, alices_end), bobs.join())
     });
-    let elapsed = start.elapsed();
-    let bobs = bobs
-        .map_err(|_| anyhow!("Bob's thread panicked"))?
-        .context("Bob failed")?;
+    let elapsed = milliseconds(start.elapsed());
+    let bobs = bobs.expect("Bob does not panic").context("Bob failed")?;
     let alices = alices.context("Alice failed")?;
 
     let turns = [("Alice -> Bob", &alices.1), ("Bob -> Alice", &bobs.1)];
@@ -109,23 +104,25 @@ fn show(alice: Party, bob: Party, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "message {number}  {direction}  {size:6} bytes")?;
     }
     writeln!(out)?;
-    for (name, other, (outcome, end)) in [("Alice", "Bob", &alices), ("Bob", "Alice", &bobs)] {
-        let (verb, peer, binding) = match outcome {
-            Outcome::Confirmed(peer, binding) => ("authenticated", peer, Some(binding)),
-            Outcome::Unconfirmed(key) => ("has an unconfirmed key for", key.peer(), None),
+    for (name, other, ((peer, binding), end)) in
+        [("Alice", "Bob", &alices), ("Bob", "Alice", &bobs)]
+    {
+        let verb = match binding {
+            Ok(_) => "authenticated",
+            Err(_) => "has an unconfirmed key for",
         };
         let time = milliseconds(end.computing);
         writeln!(out, "{name} {verb} {other} after {time} of computing")?;
         writeln!(out, "  peer             {peer}")?;
-        if let Some(binding) = binding {
+        if let Ok(binding) = binding {
             writeln!(out, "  channel binding  {}", hex::encode(binding))?;
         }
     }
-    ensure!(alices.0.shared() == bobs.0.shared(), "the keys differ");
+    let [one, other] = [&alices, &bobs].map(|it| it.0.1.as_ref().map_err(UnconfirmedKey::key));
+    ensure!(one == other, "the keys differ");
     writeln!(
         out,
-        "\nBoth hold the same 256-bit key, {} after connecting.",
-        milliseconds(elapsed)
+        "\nBoth hold the same 256-bit key, {elapsed} after connecting."
     )?;
     Ok(())
 }
@@ -142,21 +139,8 @@ fn play(party: Party, socket: TcpStream) -> Result<(Outcome, End)> {
     Ok((party(&mut end)?, end))
 }
 
-enum Outcome {
-    /// The peer, and the channel binding.
-    Confirmed(Fingerprint, [u8; 32]),
-    Unconfirmed(UnconfirmedKey),
-}
-
-impl Outcome {
-    /// The key, or a value that is derived from the same secret.
-    fn shared(&self) -> &[u8; 32] {
-        match self {
-            Self::Confirmed(_, binding) => binding,
-            Self::Unconfirmed(key) => key.key(),
-        }
-    }
-}
+/// The peer, and the channel binding if the key is confirmed.
+type Outcome = (Fingerprint, Result<[u8; 32], UnconfirmedKey>);
 
 /// One party's end of the connection.
 struct End {

@@ -1,16 +1,16 @@
 //! `latkex exchange`.
 
-use std::io::{BufRead, Read, Write};
-use std::path::Path;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::ValueEnum;
+use clap::{Args, ValueEnum};
 use latkex_ake::catalogue::{Listing, list};
 use latkex_core::{EphemeralSecret, Kem, PublicKey};
 use rand::rand_core::UnwrapErr;
 use rand::rngs::SysRng;
 
-use crate::{files, schemes, security, set_file};
+use crate::{files, schemes, security, set_file, stdio};
 
 /// The most that is read for one message, blank lines included. The largest set takes 525,312 digits.
 const INPUT_LIMIT: u64 = 1 << 20;
@@ -18,19 +18,31 @@ const NO_REPLY: &str = "cannot read the responder's reply";
 const NO_MESSAGE: &str = "cannot read the initiator's message";
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Role {
+enum Role {
     /// Print a public key, read the reply, print the key
     Initiator,
     /// Read a public key, print the reply and the key
     Responder,
 }
 
-pub fn run(
-    scheme: &Listing,
+#[derive(Args)]
+pub struct Exchange {
+    /// A KEM from `latkex list`
+    #[arg(value_parser = schemes::kem, required_unless_present = "set")]
+    scheme: Option<Listing>,
+    /// Take the Frodo set in this file, from `latkex design frodo --json`
+    #[arg(long, value_name = "FILE", conflicts_with = "scheme")]
+    set: Option<PathBuf>,
+    /// Which side to play
+    #[arg(long, ignore_case = true)]
     role: Role,
-    input: &mut dyn BufRead,
-    out: &mut dyn Write,
-) -> Result<()> {
+}
+
+pub fn run(Exchange { scheme, set, role }: Exchange, out: &mut dyn Write) -> Result<()> {
+    let input = &mut BufReader::new(stdio::input()?);
+    let Some(scheme) = &scheme else {
+        return run_set(&set.expect("clap asks for one"), role, input, out);
+    };
     security::warn(scheme);
     let table = list!(with_hybrids fn(Role, &mut dyn BufRead, &mut dyn Write) -> Result<()>; kem<K> => play::<K>);
     schemes::pick(table, scheme).expect("the name was checked")(role, input, out)
@@ -54,12 +66,7 @@ fn play<K: Kem>(role: Role, input: &mut dyn BufRead, out: &mut dyn Write) -> Res
     crate::encaps::print(key.as_bytes(), out)
 }
 
-pub fn run_set(
-    path: &Path,
-    role: Role,
-    input: &mut dyn BufRead,
-    out: &mut dyn Write,
-) -> Result<()> {
+fn run_set(path: &Path, role: Role, input: &mut dyn BufRead, out: &mut dyn Write) -> Result<()> {
     ensure!(
         !files::is_standard(path),
         "standard input carries the messages, so name a file for the set"

@@ -3,6 +3,8 @@
 use std::io::Write;
 
 use anyhow::{Result, ensure};
+use clap::Args;
+use hex::FromHex;
 use latkex_ake::catalogue::{Listing, list};
 use latkex_core::{EphemeralSecret, Kem, hazmat};
 use rand::Rng;
@@ -10,15 +12,32 @@ use rand::Rng;
 use crate::drbg::{Drbg, Entropy};
 use crate::{schemes, security};
 
-pub fn run(
-    scheme: &Listing,
+#[derive(Args)]
+pub struct Kat {
+    /// A KEM from `latkex list`
+    #[arg(value_parser = schemes::kem)]
+    scheme: Listing,
+    /// The number of entries
+    #[arg(long, value_name = "N", default_value_t = 100)]
     count: u64,
+    /// The 48 bytes that seed the generator [default: 00 to 2F]
+    #[arg(long, value_name = "HEX", value_parser = parse_entropy)]
     entropy: Option<Entropy>,
-    out: &mut dyn Write,
-) -> Result<()> {
-    security::warn(scheme);
+}
+
+fn parse_entropy(text: &str) -> Result<Entropy, String> {
+    Entropy::from_hex(text).map_err(|cause| {
+        format!(
+            "expected 96 hex digits (48 bytes), got {} characters: {cause}",
+            text.chars().count()
+        )
+    })
+}
+
+pub fn run(kat: Kat, out: &mut dyn Write) -> Result<()> {
+    security::warn(&kat.scheme);
     let table = list!(with_hybrids fn(u64, Option<Entropy>, &mut dyn Write) -> Result<()>; kem<K> => answers::<K>);
-    schemes::pick(table, scheme).expect("the name was checked")(count, entropy, out)
+    schemes::pick(table, &kat.scheme).expect("the name was checked")(kat.count, kat.entropy, out)
 }
 
 fn answers<K: Kem>(count: u64, entropy: Option<Entropy>, out: &mut dyn Write) -> Result<()> {

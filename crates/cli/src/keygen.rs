@@ -2,17 +2,32 @@
 
 use std::fs;
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use clap::Args;
 use latkex_ake::catalogue::Listing;
 use latkex_ake::keyfile::KeyFile;
 
 use crate::files::{self, is_standard};
 use crate::pairs::Pairs;
-use crate::{file_identity, stderr, stdio};
+use crate::{file_identity, schemes, stderr, stdio};
 
-pub fn run(scheme: &Listing, secret: &Path, public: &Path) -> Result<()> {
+#[derive(Args)]
+pub struct Keygen {
+    /// A suite, a signature scheme or a KEM with reusable keys, from `latkex list`
+    #[arg(default_value = schemes::default_suite(), value_parser = schemes::any)]
+    name: Listing,
+    /// Where to put the secret key
+    #[arg(long, value_name = "FILE")]
+    secret: PathBuf,
+    /// Where to put the public key
+    #[arg(long, value_name = "FILE")]
+    public: PathBuf,
+}
+
+pub fn run(keygen: Keygen) -> Result<()> {
+    let (scheme, secret, public) = (&keygen.name, &*keygen.secret, &*keygen.public);
     let prints_a_key = is_standard(secret) || is_standard(public);
     let mut outputs = vec![("--secret", secret), ("--public", public)];
     outputs.extend((!prints_a_key).then_some(("standard output", Path::new("-"))));

@@ -86,17 +86,10 @@ pub fn run(json: bool, out: &mut dyn Write) -> Result<()> {
     }
     for (kind, headings, rows) in tables() {
         writeln!(out, "{kind:38}{:16}  public key  {headings}", "security")?;
-        for (
-            Listing { name, standing, .. },
-            Row {
-                public_key_size,
-                text,
-                ..
-            },
-        ) in rows
-        {
+        for (Listing { name, standing, .. }, row) in rows {
+            let (size, text) = (row.public_key_size, row.text);
             let security = security_column(name, standing);
-            writeln!(out, "{name:38}{security}{public_key_size:12}  {text}")?;
+            writeln!(out, "{name:38}{security}{size:12}  {text}")?;
         }
         writeln!(out)?;
     }
@@ -121,11 +114,8 @@ fn as_json(kind: &str, (Listing { name, standing, .. }, row): (Listing, Row)) ->
         "attack": attack,
         "public_key": row.public_key_size,
     });
-    let objects = [shared, row.json];
-    Value::from_iter(
-        objects
-            .iter()
-            .filter_map(Value::as_object)
-            .flat_map(Clone::clone),
-    )
+    let objects = [&shared, &row.json]
+        .into_iter()
+        .filter_map(Value::as_object);
+    objects.flat_map(Clone::clone).collect()
 }

@@ -48,7 +48,7 @@ mod stdio;
 mod stored_key;
 mod tunnel;
 
-use std::io::{BufReader, LineWriter, Write};
+use std::io::{LineWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -56,12 +56,8 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ContextValue;
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use hex::FromHex;
 use latkex_ake::catalogue::Listing;
 use latkex_core::Backend;
-
-use drbg::Entropy;
-use exchange::Role;
 
 /// Post-quantum lattice key exchange.
 #[derive(Parser)]
@@ -107,57 +103,17 @@ enum Printing {
         json: bool,
     },
     /// Time each operation on one thread
-    Speed {
-        /// Only the names that contain this text
-        #[arg(value_parser = schemes::filter)]
-        filter: Option<String>,
-        /// Time the Frodo set in this file, from `latkex design frodo --json`
-        #[arg(long, value_name = "FILE", conflicts_with = "filter")]
-        set: Option<PathBuf>,
-        /// Print one line of JSON for each operation
-        #[arg(long)]
-        json: bool,
-    },
+    Speed(speed::Speed),
     /// Print a KEM's known answers, as NIST's .rsp file
-    Kat {
-        /// A KEM from `latkex list`
-        #[arg(value_parser = schemes::kem)]
-        scheme: Listing,
-        /// The number of entries
-        #[arg(long, value_name = "N", default_value_t = 100)]
-        count: u64,
-        /// The 48 bytes that seed the generator [default: 00 to 2F]
-        #[arg(long, value_name = "HEX", value_parser = parse_entropy)]
-        entropy: Option<Entropy>,
-    },
+    Kat(kat::Kat),
     /// Run one unauthenticated exchange in lines of hex on standard input and output
-    Exchange {
-        /// A KEM from `latkex list`
-        #[arg(value_parser = schemes::kem, required_unless_present = "set")]
-        scheme: Option<Listing>,
-        /// Take the Frodo set in this file, from `latkex design frodo --json`
-        #[arg(long, value_name = "FILE", conflicts_with = "scheme")]
-        set: Option<PathBuf>,
-        /// Which side to play
-        #[arg(long, ignore_case = true)]
-        role: Role,
-    },
+    Exchange(exchange::Exchange),
     /// Recompute the security and failure rate of a scheme, or of any LWE problem
     Estimate(estimate::Question),
     /// Search for a noise table, a Frodo set or a modulus
     Design(design::Design),
     /// Make a key pair or an identity, as two new PEM files, and print its fingerprint
-    Keygen {
-        /// A suite, a signature scheme or a KEM with reusable keys, from `latkex list`
-        #[arg(default_value = schemes::default_suite(), value_parser = schemes::any)]
-        name: Listing,
-        /// Where to put the secret key
-        #[arg(long, value_name = "FILE")]
-        secret: PathBuf,
-        /// Where to put the public key
-        #[arg(long, value_name = "FILE")]
-        public: PathBuf,
-    },
+    Keygen(keygen::Keygen),
     /// Print the public file that belongs to a secret key or identity
     Pubkey {
         /// The secret key
@@ -223,20 +179,10 @@ struct KemArguments {
 
 fn backend_parser() -> impl TypedValueParser<Value = Backend> {
     PossibleValuesParser::new(Backend::ALL.iter().map(|backend| backend.name())).map(|name| {
-        let named = |backend: &&Backend| backend.name().eq_ignore_ascii_case(&name);
-        *Backend::ALL
+        let named = Backend::ALL
             .iter()
-            .find(named)
-            .expect("clap has checked the name")
-    })
-}
-
-fn parse_entropy(text: &str) -> Result<Entropy, String> {
-    Entropy::from_hex(text).map_err(|cause| {
-        format!(
-            "expected 96 hex digits (48 bytes), got {} characters: {cause}",
-            text.chars().count()
-        )
+            .find(|it| it.name().eq_ignore_ascii_case(&name));
+        *named.expect("clap has checked the name")
     })
 }
 
@@ -265,26 +211,10 @@ fn print(command: Printing, out: &mut dyn Write) -> Result<()> {
         Printing::Estimate(question) => estimate::run(question, out),
         Printing::List { json } => list::run(json, out),
         Printing::Design(search) => design::run(search, out),
-        Printing::Speed { filter, set, json } => {
-            speed::run(&filter.unwrap_or_default(), set.as_deref(), json, out)
-        }
-        Printing::Kat {
-            scheme,
-            count,
-            entropy,
-        } => kat::run(&scheme, count, entropy, out),
-        Printing::Exchange { scheme, set, role } => {
-            let input = &mut BufReader::new(stdio::input()?);
-            match scheme {
-                Some(scheme) => exchange::run(&scheme, role, input, out),
-                None => exchange::run_set(&set.expect("clap asks for one"), role, input, out),
-            }
-        }
-        Printing::Keygen {
-            name,
-            secret,
-            public,
-        } => keygen::run(&name, &secret, &public),
+        Printing::Speed(arguments) => speed::run(arguments, out),
+        Printing::Kat(arguments) => kat::run(arguments, out),
+        Printing::Exchange(arguments) => exchange::run(arguments, out),
+        Printing::Keygen(arguments) => keygen::run(arguments),
         Printing::Pubkey { file } => inspect::pubkey(&file, out),
         Printing::Inspect { file, json } => inspect::inspect(&file, json, out),
         Printing::Completions { shell } => {

@@ -2,10 +2,11 @@
 
 use std::hint::black_box;
 use std::io::Write;
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use clap::Args;
 use latkex_ake::catalogue::list;
 use latkex_ake::research::one_pass::{self, OnePassSuite};
 use latkex_ake::{ConfirmingSuite, Identity, Initiator, Responder};
@@ -21,14 +22,29 @@ const TIME_PER_OPERATION: Duration = Duration::from_millis(100);
 /// Long enough that reading the clock does not count, short enough to miss most interruptions.
 const TIME_PER_BATCH: Duration = Duration::from_micros(400);
 
+const KEM_OPERATIONS: [&str; 3] = ["keygen", "encaps", "decaps"];
+
 /// Each operation's name and median time.
 type Timings = Vec<(&'static str, Duration)>;
 
-pub fn run(filter: &str, set: Option<&Path>, json: bool, out: &mut dyn Write) -> Result<()> {
+#[derive(Args)]
+pub struct Speed {
+    /// Only the names that contain this text
+    #[arg(value_parser = schemes::filter)]
+    filter: Option<String>,
+    /// Time the Frodo set in this file, from `latkex design frodo --json`
+    #[arg(long, value_name = "FILE", conflicts_with = "filter")]
+    set: Option<PathBuf>,
+    /// Print one line of JSON for each operation
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(Speed { filter, set, json }: Speed, out: &mut dyn Write) -> Result<()> {
     if cfg!(debug_assertions) {
         stderr::note("warning: this is a debug build; time one made with --release");
     }
-    let set = set.map(set_file::load_to_run).transpose()?;
+    let set = set.as_deref().map(set_file::load_to_run).transpose()?;
     if !json {
         writeln!(
             out,
@@ -47,7 +63,9 @@ pub fn run(filter: &str, set: Option<&Path>, json: bool, out: &mut dyn Write) ->
         confirming<S> => handshake::<S>,
         one_pass<S> => one_pass::<S>,
     );
-    table.retain(|(listing, _)| schemes::contains(listing.name, filter));
+    table.retain(|(listing, _)| {
+        schemes::contains(listing.name, filter.as_deref().unwrap_or_default())
+    });
     for (listing, measure) in table {
         security::warn(&listing);
         print(listing.name, measure()?, json, out)?;
@@ -76,17 +94,12 @@ fn custom_set(set: &RuntimeFrodo) -> Result<Timings> {
     let rng = &mut rand::rng();
     let (secret, public) = set.generate(rng);
     let (reply, _) = set.encapsulate(&public, rng)?;
-    Ok(vec![
-        ("keygen", time(|| Ok(set.generate(rng)))?),
-        (
-            "encaps",
-            time(|| Ok(set.encapsulate(black_box(&public), rng)?))?,
-        ),
-        (
-            "decaps",
-            time(|| Ok(set.decapsulate(&secret, black_box(&reply))?))?,
-        ),
-    ])
+    let keygen = time(|| Ok(set.generate(rng)))?;
+    let encaps = time(|| Ok(set.encapsulate(black_box(&public), rng)?))?;
+    let decaps = time(|| Ok(set.decapsulate(&secret, black_box(&reply))?))?;
+    Ok(Vec::from_iter(
+        KEM_OPERATIONS.into_iter().zip([keygen, encaps, decaps]),
+    ))
 }
 
 /// From and to bytes, with nothing kept between calls.
@@ -98,19 +111,13 @@ fn kem<K: Kem>() -> Result<Timings> {
         hazmat::decapsulate(&secret, &ciphertext)? == shared,
         "the secrets differ"
     );
-    Ok(vec![
-        ("keygen", time(|| Ok(EphemeralSecret::<K>::generate(rng)))?),
-        (
-            "encaps",
-            time(
-                || Ok(PublicKey::<K>::from_bytes(black_box(public.as_bytes()))?.encapsulate(rng)),
-            )?,
-        ),
-        (
-            "decaps",
-            time(|| Ok(hazmat::decapsulate(&secret, black_box(&ciphertext))?))?,
-        ),
-    ])
+    let read = || PublicKey::<K>::from_bytes(black_box(public.as_bytes()));
+    let keygen = time(|| Ok(EphemeralSecret::<K>::generate(rng)))?;
+    let encaps = time(|| Ok(read()?.encapsulate(rng)))?;
+    let decaps = time(|| Ok(hazmat::decapsulate(&secret, black_box(&ciphertext))?))?;
+    Ok(Vec::from_iter(
+        KEM_OPERATIONS.into_iter().zip([keygen, encaps, decaps]),
+    ))
 }
 
 fn reusable_kem<K: CcaKem>() -> Result<Timings> {
@@ -118,16 +125,9 @@ fn reusable_kem<K: CcaKem>() -> Result<Timings> {
     let rng = &mut rand::rng();
     let secret = SecretKey::<K>::generate(rng).into_prepared();
     let (ciphertext, _) = secret.public_key().encapsulate(rng);
-    timings.extend([
-        (
-            "encaps-prepared",
-            time(|| Ok(secret.public_key().encapsulate(rng)))?,
-        ),
-        (
-            "decaps-prepared",
-            time(|| Ok(secret.decapsulate(black_box(&ciphertext))?))?,
-        ),
-    ]);
+    let encaps = time(|| Ok(secret.public_key().encapsulate(rng)))?;
+    let decaps = time(|| Ok(secret.decapsulate(black_box(&ciphertext))?))?;
+    timings.extend([("encaps-prepared", encaps), ("decaps-prepared", decaps)]);
     Ok(timings)
 }
 
@@ -161,16 +161,9 @@ fn one_pass<S: OnePassSuite>() -> Result<Timings> {
     let rng = &mut rand::rng();
     let (alice, bob) = (Identity::<S>::generate(rng), Identity::generate(rng));
     let (_, message) = one_pass::send(&alice, bob.public(), b"", rng)?;
-    Ok(vec![
-        (
-            "initiator",
-            mean(|| Ok(one_pass::send(&alice, bob.public(), b"", rng)?))?,
-        ),
-        (
-            "responder",
-            time(|| Ok(one_pass::receive(&bob, alice.public(), b"", &message, rng)?))?,
-        ),
-    ])
+    let sending = mean(|| Ok(one_pass::send(&alice, bob.public(), b"", rng)?))?;
+    let receiving = time(|| Ok(one_pass::receive(&bob, alice.public(), b"", &message, rng)?))?;
+    Ok(vec![("initiator", sending), ("responder", receiving)])
 }
 
 /// Each party's two steps, with identities that are loaded but not prepared.

@@ -1,7 +1,7 @@
 //! The standard streams, whatever kind of descriptor they are.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 
 /// A standard stream without its lock, and without its buffer, which waits for lines and is not
 /// wiped. It waits even if its descriptor is non-blocking: that flag is shared with other programs,
@@ -18,12 +18,6 @@ pub fn output() -> io::Result<Stdio> {
 
 pub fn error() -> io::Result<Stdio> {
     Stdio::of(io::stderr())
-}
-
-#[derive(Clone, Copy)]
-enum Direction {
-    Read,
-    Write,
 }
 
 /// Opening `/dev/stdin` may share the stream's flags.
@@ -49,49 +43,40 @@ impl Stdio {
         Ok(Self(stream.as_handle().try_clone_to_owned()?.into()))
     }
 
+    #[cfg_attr(not(unix), expect(unused_variables))]
     fn persist(
         &self,
-        direction: Direction,
-        mut call: impl FnMut(&File) -> io::Result<usize>,
+        is_read: bool,
+        mut call: impl FnMut() -> io::Result<usize>,
     ) -> io::Result<usize> {
         loop {
-            let outcome = call(&self.0).map(Some).or_else(|error| match error.kind() {
-                io::ErrorKind::WouldBlock => self.wait(direction).map(|()| None),
-                _ => Err(error),
-            });
-            match outcome {
-                Ok(Some(count)) => return Ok(count),
-                Err(error) if error.kind() != io::ErrorKind::Interrupted => return Err(error),
-                _ => {}
+            match call() {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                #[cfg(unix)]
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    use rustix::event::{PollFd, PollFlags, poll};
+                    let event = if is_read {
+                        PollFlags::IN
+                    } else {
+                        PollFlags::OUT
+                    };
+                    rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&self.0, event)], None))?;
+                }
+                outcome => return outcome,
             }
         }
-    }
-
-    #[cfg(unix)]
-    fn wait(&self, direction: Direction) -> io::Result<()> {
-        use rustix::event::{PollFd, PollFlags, poll};
-        let event = match direction {
-            Direction::Read => PollFlags::IN,
-            Direction::Write => PollFlags::OUT,
-        };
-        Ok(poll(&mut [PollFd::new(&self.0, event)], None).map(drop)?)
-    }
-
-    #[cfg(not(unix))]
-    fn wait(&self, _: Direction) -> io::Result<()> {
-        Err(io::ErrorKind::WouldBlock.into())
     }
 }
 
 impl Read for Stdio {
     fn read(&mut self, space: &mut [u8]) -> io::Result<usize> {
-        self.persist(Direction::Read, |mut file| file.read(space))
+        self.persist(true, || self.file().read(space))
     }
 }
 
 impl Write for Stdio {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.persist(Direction::Write, |mut file| file.write(bytes))
+        self.persist(false, || self.file().write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -83,7 +83,7 @@ mod system {
     use rustix::stdio::{dup2_stdout, stdin, stdout};
     use tokio::signal::unix::{SignalKind, signal};
 
-    use crate::file_identity::{is_at, is_same};
+    use crate::file_identity::{handle, handle_at};
 
     /// How long a connection may take to end in good order after its user has left.
     const LOGOUT: Duration = Duration::from_secs(5);
@@ -97,7 +97,7 @@ mod system {
 
     impl OutputEnd {
         pub fn new(input: &File, output: &File) -> io::Result<Self> {
-            let is_also_input = is_same(input, output);
+            let is_also_input = handle(input).is_some_and(|it| Some(it) == handle(output));
             if is_also_input && input.metadata()?.is_file() {
                 return Err(io::Error::other("it is the same file as standard input"));
             }
@@ -156,6 +156,10 @@ mod system {
                 tokio::time::sleep(LOGOUT).await;
             }
         })
+    }
+
+    fn is_at(file: &File, path: &Path) -> bool {
+        handle(file).is_some_and(|file| Some(file) == handle_at(path))
     }
 
     fn is_pipe(stream: BorrowedFd<'_>) -> bool {
