@@ -94,6 +94,8 @@ mod for_tonic {
         }
     }
 
+    /// Each request's extensions hold the client's [`Peer`], whose `address` takes the place of
+    /// `remote_addr()`.
     impl tonic::transport::server::Connected for Stream {
         type ConnectInfo = Peer;
 

@@ -1,21 +1,28 @@
 //! The client's end.
 
 use std::collections::HashMap;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io;
+use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use latkex_ake::channel::Error;
 use latkex_ake::channel::opening::{Client, Computing, Step};
+use latkex_ake::channel::session::Session;
 use latkex_ake::channel::tokio::transfer;
 use tokio::io::AsyncWriteExt;
+use tokio::net::TcpStream;
 use tokio::sync::{Notify, Semaphore, SemaphorePermit};
 use tokio::time::{Instant, timeout};
 
 use crate::destination::Destination;
-use crate::{Fingerprint, KeyRing, Options, PeerKey, Stream, invalid, lock, tcp, workers};
+use crate::meters::{self, Side};
+use crate::open_streams::OpenStreams;
+use crate::{
+    Fingerprint, KeyRing, Options, Peer, Stream, TrustedServer, invalid, lock, tcp, workers,
+};
 
 /// A small part of a listener's room for unfinished handshakes.
 const HANDSHAKES_PER_ADDRESS: usize = 64;
@@ -28,25 +35,28 @@ const MEMORY: Duration = Duration::from_secs(60);
 /// `connect` returns once the server has proved its identity, without waiting to be accepted, so
 /// the first data goes with the handshake's last message and saves a round trip. A refusal after that,
 /// as in Peikert's suites, is the error of [`Stream::accepted`], of every read, and of `shutdown`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Connector(Arc<Shared>);
 
-#[derive(Debug)]
 struct Shared {
     state: Mutex<State>,
     options: Options,
     workers: Arc<Semaphore>,
+    open_streams: Arc<OpenStreams>,
 }
 
-#[derive(Debug)]
 struct State {
-    /// One for each of the servers' identities.
-    clients: Vec<Client>,
+    servers: Vec<Arc<Server>>,
     endpoints: HashMap<String, Arc<Endpoint>>,
 }
 
+/// One of the identities that we trust, and our end of its handshakes.
+struct Server {
+    trusted: TrustedServer,
+    client: Client,
+}
+
 /// What the connections to one address share.
-#[derive(Debug)]
 struct Endpoint {
     destination: Destination,
     has_turn: Notify,
@@ -56,11 +66,12 @@ struct Endpoint {
 }
 
 impl Connector {
-    /// Connects as one of `keys` to any of `servers`, whatever its address. They are tried in order,
+    /// Connects as one of `keys` to any of `servers`, at any address unless they are
+    /// [tied to a host](TrustedServer::at). They are tried in order,
     /// with a new connection for each. It fails if one is of a suite that `keys` lacks.
     pub fn new(
         keys: impl Into<KeyRing>,
-        servers: impl IntoIterator<Item: Into<PeerKey>>,
+        servers: impl IntoIterator<Item: Into<TrustedServer>>,
     ) -> io::Result<Self> {
         Self::with_options(keys, servers, Options::new())
     }
@@ -68,23 +79,24 @@ impl Connector {
     /// [`new`](Self::new) with a context or another time limit.
     pub fn with_options(
         keys: impl Into<KeyRing>,
-        servers: impl IntoIterator<Item: Into<PeerKey>>,
+        servers: impl IntoIterator<Item: Into<TrustedServer>>,
         options: Options,
     ) -> io::Result<Self> {
         options.check()?;
-        let clients = clients(&keys.into(), servers, &options)?;
-        if clients.is_empty() {
+        let servers = prepare(&keys.into(), servers, &options)?;
+        if servers.is_empty() {
             return Err(invalid(
                 "a connector needs a server's public identity".into(),
             ));
         }
         Ok(Self(Arc::new(Shared {
             state: Mutex::new(State {
-                clients,
+                servers,
                 endpoints: HashMap::new(),
             }),
             workers: Semaphore::new(options.workers).into(),
             options,
+            open_streams: OpenStreams::new(Side::CLIENT),
         })))
     }
 
@@ -93,9 +105,9 @@ impl Connector {
     pub fn replace(
         &self,
         keys: impl Into<KeyRing>,
-        servers: impl IntoIterator<Item: Into<PeerKey>>,
+        servers: impl IntoIterator<Item: Into<TrustedServer>>,
     ) -> io::Result<()> {
-        lock(&self.0.state).clients = clients(&keys.into(), servers, &self.0.options)?;
+        lock(&self.0.state).servers = prepare(&keys.into(), servers, &self.0.options)?;
         Ok(())
     }
 
@@ -108,47 +120,91 @@ impl Connector {
     ) -> impl Future<Output = io::Result<Stream>> + Send + use<A> {
         let (shared, address) = (self.0.clone(), address.to_string());
         async move {
-            let (endpoint, limit) = (shared.endpoint(&address), shared.options.time_limit);
-            let _turn = timeout(limit, endpoint.turn()).await.map_err(|_| {
-                let cause =
-                    format!("overloaded: other handshakes kept this one waiting for {limit:?}");
-                io::Error::new(io::ErrorKind::TimedOut, cause)
-            })?;
-            let attempts = Box::pin(timeout(limit, shared.connect(&endpoint)));
-            attempts.await.map_err(|_| Error::TimedOut(limit))?
+            let start = Instant::now();
+            let outcome = shared.connect(&address).await;
+            let verdict = outcome.as_ref().map(|_| start.elapsed());
+            Side::CLIENT.handshake(verdict.map_err(meters::cause));
+            outcome
         }
+    }
+
+    /// Who is at the other end of each open stream, the oldest first.
+    pub fn connections(&self) -> Vec<Peer> {
+        self.0.open_streams.peers()
+    }
+
+    /// As [`Control::close`](crate::Control::close). [`replace`](Self::replace) leaves open streams alone,
+    /// so call this after it for a server that you no longer trust. A pool then opens new ones.
+    pub fn close(&self, is_chosen: impl Fn(&Peer) -> bool + Send + Sync + 'static) -> usize {
+        self.0.open_streams.close(is_chosen)
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.0.options
     }
 }
 
 impl Shared {
-    async fn connect(&self, endpoint: &Endpoint) -> io::Result<Stream> {
-        let (mut clients, preferred) = (lock(&self.state).clients.clone(), endpoint.preferred());
-        clients.sort_by_key(|client| Some(*client.server()) != preferred);
+    async fn connect(&self, address: &str) -> io::Result<Stream> {
+        let (endpoint, limit) = (self.endpoint(address), self.options.time_limit);
+        let _turn = timeout(limit, endpoint.turn()).await.map_err(|_| {
+            let cause = format!("overloaded: other handshakes kept this one waiting for {limit:?}");
+            io::Error::new(io::ErrorKind::TimedOut, cause)
+        })?;
+        let attempts = Box::pin(timeout(limit, self.try_each(address, &endpoint)));
+        attempts.await.map_err(|_| Error::TimedOut(limit))?
+    }
+
+    async fn try_each(&self, address: &str, endpoint: &Endpoint) -> io::Result<Stream> {
+        let orders = self.open_streams.later_orders();
+        let (mut servers, preferred) = (self.servers_at(address), endpoint.preferred());
+        servers.sort_by_key(|it| Some(*it.client.server()) != preferred);
+        // The server has another key, or hangs up on a suite that it lacks.
+        let is_refusal =
+            |it: &io::Error| matches!(Error::of(it), Some(Error::Refused | Error::Handshake(_)));
         let mut refusal = None;
-        for client in clients {
-            match self.initiate(&client, &endpoint.destination).await {
-                // It has been replaced meanwhile.
-                Ok(None) => return Box::pin(self.connect(endpoint)).await,
-                Ok(Some(stream)) => {
-                    if refusal.is_some() {
-                        *lock(&endpoint.preferred) =
-                            Some((*client.server(), Instant::now() + MEMORY));
-                    }
-                    return Ok(stream);
-                }
-                // The server has another key, or hangs up on a suite that it lacks.
-                Err(error)
-                    if matches!(
-                        Error::of(&error),
-                        Some(Error::Refused | Error::Handshake(_))
-                    ) =>
-                {
+        for Server { client, .. } in servers.iter().map(Arc::as_ref) {
+            let (socket, session, from) = match self.initiate(client, &endpoint.destination).await {
+                Err(error) if is_refusal(&error) => {
                     refusal.get_or_insert(error);
+                    continue;
                 }
-                Err(error) => return Err(error),
+                outcome => outcome?,
+            };
+            let trusted = self.servers_at(address);
+            let Some(server) = trusted
+                .iter()
+                .find(|it| *it.client.server() == session.peer)
+            else {
+                // It has been replaced meanwhile.
+                drop(socket);
+                return Box::pin(self.try_each(address, endpoint)).await;
+            };
+            let peer = Peer::of(&session, server.trusted.key.name(), from);
+            let mut stream = Stream::new(socket, session, peer, Side::CLIENT, &self.options);
+            let _ = self.open_streams.add(&mut stream, usize::MAX, &orders);
+            if refusal.is_some() {
+                *lock(&endpoint.preferred) = Some((*client.server(), Instant::now() + MEMORY));
             }
+            return stream.flush().await.map(|()| stream);
         }
-        Err(refusal.unwrap_or_else(|| invalid("there is no server's identity to trust".into())))
+        let none = || {
+            invalid(format!(
+                "there is no server's identity to trust at {address:?}"
+            ))
+        };
+        Err(refusal.unwrap_or_else(none))
+    }
+
+    /// Those that are tied to it most closely.
+    fn servers_at(&self, address: &str) -> Vec<Arc<Server>> {
+        let all = &lock(&self.state).servers;
+        let fits = || (all.iter()).filter_map(|it| Some((it.trusted.fit(address)?, it)));
+        let best = fits().map(|it| it.0).max();
+        (fits()
+            .filter(|it| Some(it.0) == best)
+            .map(|it| it.1.clone()))
+        .collect()
     }
 
     fn endpoint(&self, address: &str) -> Arc<Endpoint> {
@@ -169,11 +225,11 @@ impl Shared {
             .clone()
     }
 
-    fn trusts(&self, server: &Fingerprint) -> bool {
-        (lock(&self.state).clients.iter()).any(|client| client.server() == server)
-    }
-
-    async fn initiate(&self, client: &Client, to: &Destination) -> io::Result<Option<Stream>> {
+    async fn initiate(
+        &self,
+        client: &Client,
+        to: &Destination,
+    ) -> io::Result<(TcpStream, Box<Session>, SocketAddr)> {
         let compute = async |work: Computing| workers::run(&self.workers, || work.run()).await?;
         // Message 1 is made while TCP connects.
         let start = async {
@@ -191,11 +247,7 @@ impl Shared {
                 Step::Transfer(step) => transfer(&mut socket, step).await?,
                 Step::LookUp(step) => step.answer(None)?,
                 Step::Compute(work) => compute(work).await?,
-                Step::Open(session) if !self.trusts(&session.peer) => return Ok(None),
-                Step::Open(session) => {
-                    let mut stream = Stream::new(socket, address, session);
-                    return stream.flush().await.map(|()| Some(stream));
-                }
+                Step::Open(session) => return Ok((socket, session, address)),
             }
         }
     }
@@ -229,11 +281,27 @@ impl Endpoint {
     }
 }
 
-fn clients(
+fn prepare(
     keys: &KeyRing,
-    servers: impl IntoIterator<Item: Into<PeerKey>>,
+    servers: impl IntoIterator<Item: Into<TrustedServer>>,
     options: &Options,
-) -> io::Result<Vec<Client>> {
-    let client = |server: PeerKey| Client::new(keys, &server, &options.context);
-    servers.into_iter().map(Into::into).map(client).collect()
+) -> io::Result<Vec<Arc<Server>>> {
+    let prepare = |trusted: TrustedServer| {
+        trusted.check()?;
+        let client = Client::new(keys, &trusted.key, &options.context)?;
+        Ok(Arc::new(Server { trusted, client }))
+    };
+    Side::CLIENT.announce(&keys.public());
+    servers.into_iter().map(Into::into).map(prepare).collect()
+}
+
+impl fmt::Debug for Connector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let servers = &lock(&self.0.state).servers;
+        write!(
+            f,
+            "Connector({:?})",
+            Vec::from_iter(servers.iter().map(|it| &it.trusted))
+        )
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -19,7 +19,8 @@ const ATTEMPT_DELAY: Duration = Duration::from_millis(250);
 /// When a look-up ended, and what it found.
 type LookUp = (Instant, io::Result<Vec<SocketAddr>>);
 
-/// A `HOST:PORT` to open plain connections to. Clones share its look-ups.
+/// A `HOST:PORT` to connect to. Its sockets are reset when they are dropped or the process dies.
+/// Clones share its look-ups.
 #[derive(Clone, Debug)]
 pub struct Destination {
     name: Arc<str>,
@@ -59,7 +60,10 @@ impl Destination {
         }
     }
 
-    async fn addresses(&self) -> io::Result<Vec<SocketAddr>> {
+    pub async fn addresses(&self) -> io::Result<Vec<SocketAddr>> {
+        if let Ok(address) = self.name.parse() {
+            return Ok(vec![address]);
+        }
         let (asked, name) = (Instant::now(), self.name.clone());
         let mut last = self.last.clone().lock_owned().await;
         if last.as_ref().is_none_or(|(ended, _)| *ended < asked) {
@@ -77,10 +81,37 @@ impl Destination {
     }
 }
 
-impl std::fmt::Display for Destination {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.name)
+/// Refuses a `HOST:PORT` that can never be reached. A name is not looked up.
+pub fn check(address: &str) -> io::Result<()> {
+    let refuse = |cause: &str| Err(invalid(cause.into()));
+    let Some((host, port)) = address.rsplit_once(':') else {
+        return refuse("expected HOST:PORT");
+    };
+    // An IPv6 address may come without brackets, and with an interface.
+    let bare = || host.split('%').next()?.parse().ok();
+    match (address.parse().ok().map(|it: SocketAddr| it.ip())).or_else(bare) {
+        _ if !matches!(port.parse::<u16>(), Ok(1..)) => {
+            refuse("expected HOST:PORT, with a port from 1 to 65535")
+        }
+        Some(ip) if ip.is_multicast() || ip == IpAddr::from([255; 4]) => {
+            refuse("TCP cannot reach a group of hosts")
+        }
+        None if !is_name(host) => {
+            refuse("expected HOST:PORT, with a name or an IP address and no scheme")
+        }
+        _ => Ok(()),
     }
+}
+
+fn is_name(host: &str) -> bool {
+    let labels = Vec::from_iter(host.strip_suffix('.').unwrap_or(host).split('.'));
+    let is_allowed = |it: char| it.is_alphanumeric() || "-_".contains(it);
+    let is_label = |label: &&str| (1..64).contains(&label.len()) && label.chars().all(is_allowed);
+    let is_number = |label: &&str| label.bytes().all(|it| it.is_ascii_digit());
+    let is_octet = |label: &&str| label.parse::<u8>().is_ok();
+    let is_bad_address =
+        labels.iter().all(is_number) && (labels.len() > 4 || !labels.iter().all(is_octet));
+    labels.iter().all(is_label) && !is_bad_address
 }
 
 async fn attempt(address: SocketAddr) -> io::Result<TcpStream> {

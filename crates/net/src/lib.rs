@@ -1,7 +1,9 @@
 //! The latkex channel for a running service, on tokio. It speaks to every other latkex stream.
 //!
 //! A [`Listener`] holds a [`KeyRing`], asks a [`PeerStore`] who may connect, and bears strangers and
-//! floods by default. A [`Connector`] is the other end. Both give a [`Stream`].
+//! floods by default. A [`Connector`] is the other end. Both give a [`Stream`], whose [`Peer`] says
+//! who is there. The module [`tunnel`] carries plain connections over them. Events go to `tracing`, and
+//! figures named `latkex_*` to the recorder of the `metrics` crate, if you install one first.
 //!
 //! ```
 //! use latkex_net::{Connector, FolderStore, KeyRing, Listener, PeerKey};
@@ -47,6 +49,9 @@
 //! | `hyper` | A `Connector` goes to hyper-util's pooled `Client`, for `http://` addresses. |
 //! | `tonic` | A `Listener` goes to `serve_with_incoming`, and a request's extensions hold its [`Peer`]. A `Connector` goes to `connect_with_connector`. |
 //!
+//! The client's address is [`Peer::address`]. tonic's `remote_addr()` gives `None`, and axum has
+//! `ConnectInfo<SocketAddr>` only for `listener.tap_io(|_| ())`, in place of `ConnectInfo<Peer>`.
+//!
 //! The examples `axum_server`, `hyper_client`, `tonic_server` and `tonic_client` show each.
 
 #![forbid(unsafe_code)]
@@ -57,23 +62,32 @@ pub mod admission;
 mod connector;
 mod destination;
 mod listener;
+mod meters;
+mod open_streams;
 mod options;
+mod peer;
 mod port;
 mod relay;
 mod stores;
 mod stream;
 mod tcp;
+mod trusted_server;
+pub mod tunnel;
 mod workers;
 
 pub use admission::Counters;
 pub use connector::Connector;
-pub use latkex_ake::Fingerprint;
+pub use latkex_ake::channel::Error as ChannelError;
+pub use latkex_ake::keyfile::{self, KeyFile};
 pub use latkex_ake::keys::{KeyRing, PeerKey};
-pub use listener::{Control, Listener, Revoker};
+pub use latkex_ake::{Fingerprint, Identity, PublicIdentity, suites};
+pub use listener::{Control, Listener};
+pub use open_streams::Revoker;
 pub use options::Options;
-pub use relay::tunnel;
+pub use peer::Peer;
 pub use stores::{FolderStore, MemoryStore, PeerStore, StoreError};
-pub use stream::{Peer, Stream};
+pub use stream::Stream;
+pub use trusted_server::TrustedServer;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -85,7 +99,3 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 fn invalid(message: String) -> std::io::Error {
     std::io::Error::new(std::io::ErrorKind::InvalidInput, message)
 }
-
-#[cfg(all(doctest, feature = "axum", feature = "hyper"))]
-#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
-struct Readme;

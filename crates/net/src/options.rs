@@ -10,7 +10,7 @@ use crate::invalid;
 /// The most that any count may be.
 const LIMIT: usize = 1 << 20;
 
-/// How a [`Listener`](crate::Listener) or a [`Connector`](crate::Connector) shakes hands.
+/// How a [`Listener`](crate::Listener) or a [`Connector`](crate::Connector) shakes hands, and its limits.
 ///
 /// ```
 /// # use {latkex_net::Options, std::time::Duration};
@@ -21,6 +21,8 @@ const LIMIT: usize = 1 << 20;
 pub struct Options {
     pub(crate) context: Arc<[u8]>,
     pub(crate) time_limit: Duration,
+    pub(crate) idle_limit: Duration,
+    pub(crate) max_age: Duration,
     pub(crate) max_connections: usize,
     pub(crate) max_per_peer: Option<usize>,
     pub(crate) max_unfinished: usize,
@@ -34,6 +36,8 @@ impl Options {
         Self {
             context: Arc::new([]),
             time_limit: Duration::from_secs(10),
+            idle_limit: Duration::MAX,
+            max_age: Duration::MAX,
             max_connections: 1 << 16,
             max_per_peer: None,
             max_unfinished: 1024,
@@ -55,7 +59,19 @@ impl Options {
         Self { time_limit, ..self }
     }
 
-    /// How many connections a listener holds, authenticated or not. The default is 65,536.
+    /// Resets a channel on which no byte has moved either way for this long, or up to a quarter longer.
+    /// Its calls then fail with `TimedOut`. By default there is no limit.
+    pub fn idle_limit(self, idle_limit: Duration) -> Self {
+        Self { idle_limit, ..self }
+    }
+
+    /// Resets a channel this long after it opened, even in the middle of a request. Its calls then fail
+    /// with `TimedOut`. By default there is no limit.
+    pub fn max_age(self, max_age: Duration) -> Self {
+        Self { max_age, ..self }
+    }
+
+    /// How many connections a listener or a forwarder holds, authenticated or not. The default is 65,536.
     pub fn max_connections(mut self, limit: usize) -> Self {
         self.max_connections = limit;
         self
@@ -95,14 +111,16 @@ impl Options {
             ("max_unfinished_per_source", self.max_unfinished_per_source),
             ("workers", self.workers),
         ];
-        match limits
-            .iter()
-            .find(|(_, limit)| !(1..=LIMIT).contains(limit))
-        {
-            Some((name, limit)) => Err(invalid(format!(
+        if let Some((name, limit)) = limits.iter().find(|it| !(1..=LIMIT).contains(&it.1)) {
+            return Err(invalid(format!(
                 "{name} must be from 1 to 2^20, got {limit}"
-            ))),
-            None => Ok(()),
+            )));
+        }
+        match self.idle_limit.is_zero() || self.max_age.is_zero() {
+            true => Err(invalid(
+                "an idle limit or a maximum age of zero would reset every connection".into(),
+            )),
+            false => Ok(()),
         }
     }
 }

@@ -11,7 +11,7 @@ use tokio::net::{TcpListener, TcpStream, ToSocketAddrs, lookup_host};
 use crate::{invalid, tcp};
 
 /// The system lowers it to its own limit. Tokio's own is too short for a burst.
-const BACKLOG: u32 = 4096;
+pub const BACKLOG: u32 = 4096;
 
 /// A listening socket for each address of a name.
 #[derive(Debug)]
@@ -21,16 +21,17 @@ pub struct Port {
 }
 
 impl Port {
-    /// Listens at each of the addresses that this host has, on one port even if that is given as 0. It
-    /// fails if one is taken.
-    pub async fn bind(address: impl ToSocketAddrs) -> io::Result<Self> {
-        let port = Self::bind_for_channels(address).await?;
+    /// As [`bind`](Self::bind), for connections that are reset when they are dropped or the process dies.
+    pub async fn bind_plain(address: impl ToSocketAddrs) -> io::Result<Self> {
+        let port = Self::bind(address).await?;
         // Each connection inherits this.
         (port.sockets.iter()).for_each(|socket| tcp::reset_on_drop(socket, true));
         Ok(port)
     }
 
-    pub(crate) async fn bind_for_channels(address: impl ToSocketAddrs) -> io::Result<Self> {
+    /// Listens at each of the addresses that this host has, on one port even if that is given as 0. It
+    /// fails if one is taken.
+    pub async fn bind(address: impl ToSocketAddrs) -> io::Result<Self> {
         let wanted = Vec::from_iter(lookup_host(address).await?);
         let has_ipv4 = wanted.iter().any(SocketAddr::is_ipv4);
         let (mut sockets, mut addresses) = (Vec::new(), Vec::<SocketAddr>::new());
@@ -57,7 +58,7 @@ impl Port {
             .ok_or(absence)
     }
 
-    pub(crate) fn of(socket: TcpListener) -> io::Result<Self> {
+    pub fn of(socket: TcpListener) -> io::Result<Self> {
         let (addresses, sockets) = (vec![socket.local_addr()?], vec![socket]);
         Ok(Self { sockets, addresses })
     }
@@ -80,7 +81,7 @@ impl Port {
 
     /// Whether a connection would now take one of the descriptors that are left to the program. The
     /// system gives out the lowest that is free.
-    pub(crate) fn is_short_of_descriptors(&self) -> bool {
+    pub fn is_short_of_descriptors(&self) -> bool {
         #[cfg(unix)]
         return (SockRef::from(&self.sockets[0]).try_clone()).map_or(true, |next| {
             std::os::fd::AsRawFd::as_raw_fd(&next) as usize >= descriptors_for_connections()

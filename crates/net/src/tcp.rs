@@ -14,6 +14,8 @@ use tokio::time::{Instant, sleep};
 pub const IDLE: Duration = Duration::from_secs(60);
 /// A host that answers nothing for this long has vanished.
 const SILENCE: Duration = Duration::from_secs(120);
+/// How often that is looked for.
+pub const WATCH_INTERVAL: Duration = Duration::from_secs(5);
 const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
     .with_time(IDLE)
     .with_interval(Duration::from_secs(10))
@@ -92,13 +94,27 @@ pub fn has_vanished(tcp: &TcpStream) -> bool {
     is_silent && unacknowledged(tcp) > Some(0)
 }
 
-/// Waits until `has_vanished` says so.
-pub async fn vanishing(has_vanished: impl Fn() -> bool) -> io::Error {
+/// Waits until [`has_vanished`] says so.
+pub async fn vanishing(tcp: &TcpStream) {
+    sleep(WATCH_INTERVAL).await;
+    while !has_vanished(tcp) {
+        sleep(WATCH_INTERVAL).await;
+    }
+}
+
+/// Waits until a Unix socket is closed in both directions with no error. For TCP a keepalive probe shows that.
+pub async fn hang_up(_socket: &TcpStream) {
     loop {
-        sleep(Duration::from_secs(5)).await;
-        if has_vanished() {
-            let cause = "the other host has not answered for two minutes";
-            return io::Error::new(io::ErrorKind::TimedOut, cause);
+        sleep(WATCH_INTERVAL).await;
+        #[cfg(unix)]
+        {
+            use rustix::event::{PollFd, PollFlags, Timespec, poll};
+            let asked = &mut [PollFd::new(_socket, PollFlags::empty())];
+            if poll(asked, Some(&Timespec::default())).is_ok()
+                && asked[0].revents() == PollFlags::HUP
+            {
+                return;
+            }
         }
     }
 }

@@ -91,7 +91,7 @@ pub fn ignores_hangups() -> bool {
     }
 }
 
-/// Lets SIGTERM, SIGINT and SIGHUP reach this thread and those that it starts. A program inherits its
+/// Lets SIGTERM, SIGINT, SIGHUP and SIGUSR1 reach this thread and those that it starts. A program inherits its
 /// parent's mask.
 #[cfg(unix)]
 pub fn unblock_signals() {
@@ -99,7 +99,7 @@ pub fn unblock_signals() {
     unsafe {
         let mut set: libc::sigset_t = core::mem::zeroed();
         libc::sigemptyset(&mut set);
-        for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+        for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP, libc::SIGUSR1] {
             libc::sigaddset(&mut set, signal);
         }
         libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, core::ptr::null_mut());

@@ -132,9 +132,14 @@ pub fn unhex(text: &str) -> Vec<u8> {
 
 /// The text of a file in the folder that `LATKEX_VECTORS` names.
 pub fn vector_file(name: &str) -> String {
+    String::from_utf8(vector_bytes(name)).unwrap()
+}
+
+/// As [`vector_file`], for one that is not text.
+pub fn vector_bytes(name: &str) -> Vec<u8> {
     let folder = std::env::var_os("LATKEX_VECTORS").expect("LATKEX_VECTORS must name a folder");
     let path = Path::new(&folder).join(name);
-    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+    std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
 /// `0..count`, for a long loop. An emulator gets about a dozen of them, at an odd step.

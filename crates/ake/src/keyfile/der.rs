@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use latkex_core::CcaKem;
 use latkex_lwe_frodo::*;
 use pkcs8::der::asn1::{AnyRef, BitStringRef, OctetStringRef, Utf8StringRef};
-use pkcs8::der::{self, Decode, Encode, ErrorKind, Reader, SliceReader, Tag};
+use pkcs8::der::{self, Decode, Encode, ErrorKind, Reader, SliceReader, Tag, Tagged};
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use zeroize::Zeroizing;
 
@@ -96,6 +96,21 @@ pub(super) fn decode(bytes: &[u8]) -> Result<KeyFile, Error> {
         Ok(()) => Err(Error::Encrypted),
         Err(_) => Err(NO_KEY),
     })
+}
+
+/// RFC 5280, section 4.1: the key is the sixth of the signed fields, after the version if there is one.
+pub(super) fn decode_certificate(bytes: &[u8]) -> Result<KeyFile, Error> {
+    let read = || {
+        let [signed, _algorithm, _signature] = Vec::<AnyRef>::from_der(bytes)?[..] else {
+            return Err(ErrorKind::Failed.into());
+        };
+        let fields: Vec<AnyRef> = signed.decode_as()?;
+        let mut fields = fields
+            .iter()
+            .skip_while(|it| it.tag().is_context_specific());
+        decode_spki(&fields.nth(5).ok_or(ErrorKind::Failed)?.to_der()?)
+    };
+    read().unwrap_or(Err(Error::NotACertificate))
 }
 
 /// The fields of PKCS#8's EncryptedPrivateKeyInfo.

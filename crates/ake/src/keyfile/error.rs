@@ -21,6 +21,9 @@ pub enum Error {
     /// The file is neither PEM nor DER.
     #[error("the file is neither PEM, with a -----BEGIN line, nor DER")]
     NotAKeyFile,
+    /// The file is no X.509 certificate, or a damaged one.
+    #[error("the file is no X.509 certificate, or is damaged")]
+    NotACertificate,
     /// The file ends before its key does.
     #[error("the file is cut short: part of the key is missing")]
     Cut,

@@ -96,7 +96,22 @@ impl KeyFile {
         }
         wiping(|| match der::looks_like(contents) {
             true => der::decode(contents),
-            false => der::decode(&pem::decode(contents)?),
+            false => der::decode(&pem::decode(contents, pem::KEYS)?),
+        })
+    }
+
+    /// The public key in one X.509 certificate, as PEM or DER of at most 1 MiB. **It checks no signature,
+    /// chain, name or date**, so the certificate must come from a source that you trust.
+    pub fn from_certificate(contents: &[u8]) -> Result<Self, Error> {
+        if contents.len() > SIZE_LIMIT {
+            return Err(Error::TooLarge);
+        }
+        wiping(|| match der::looks_like(contents) {
+            true => der::decode_certificate(contents),
+            false => match pem::decode(contents, &[pem::CERTIFICATE]) {
+                Err(Error::Unsupported(_) | Error::NotAKeyFile) => Err(Error::NotACertificate),
+                outcome => der::decode_certificate(&outcome?),
+            },
         })
     }
 

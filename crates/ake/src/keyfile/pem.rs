@@ -18,7 +18,8 @@ pub(super) const PKCS8: &str = "PRIVATE KEY";
 pub(super) const BLISS_SECRET: &str = "BLISS PRIVATE KEY";
 pub(super) const OWN_PUBLIC: &str = "LATKEX PUBLIC KEY";
 pub(super) const OWN_SECRET: &str = "LATKEX PRIVATE KEY";
-const LABELS: [&str; 5] = [SPKI, PKCS8, BLISS_SECRET, OWN_PUBLIC, OWN_SECRET];
+pub(super) const KEYS: &[&str] = &[SPKI, PKCS8, BLISS_SECRET, OWN_PUBLIC, OWN_SECRET];
+pub(super) const CERTIFICATE: &str = "CERTIFICATE";
 
 const DASHES: &[u8] = b"-----";
 const BEGIN: &[u8] = b"-----BEGIN";
@@ -29,7 +30,7 @@ pub(super) fn encode(label: &str, der: &[u8]) -> Zeroizing<String> {
     Zeroizing::new(text.expect("the labels are valid"))
 }
 
-pub(super) fn decode(text: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
+pub(super) fn decode(text: &[u8], labels: &[&str]) -> Result<Zeroizing<Vec<u8>>, Error> {
     if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] = text {
         return Err(Error::Malformed("the file is in UTF-16: save it as UTF-8"));
     }
@@ -48,13 +49,14 @@ pub(super) fn decode(text: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
 
     let same_line = rest.split(is_line_end).next().unwrap_or(rest);
     if let Some(next) = find(same_line, BEGIN).or_else(|| begin_line(rest))
-        && (block.is_ours() || Block::split_off(&rest[next..]).is_ok_and(|(it, _)| it.is_ours()))
+        && (block.is_among(labels)
+            || Block::split_off(&rest[next..]).is_ok_and(|(it, _)| it.is_among(labels)))
     {
         return Err(Error::Malformed(
             "the file has several PEM blocks: give each key a file of its own",
         ));
     }
-    let der = block.decode()?;
+    let der = block.decode(labels)?;
     match same_line.iter().all(is_space) {
         true => Ok(der),
         false => Err(Error::Malformed(
@@ -83,15 +85,15 @@ impl<'a> Block<'a> {
         Ok((Self { label, body }, rest))
     }
 
-    fn is_ours(&self) -> bool {
-        LABELS.iter().any(|label| label.as_bytes() == self.label)
+    fn is_among(&self, labels: &[&str]) -> bool {
+        labels.iter().any(|label| label.as_bytes() == self.label)
     }
 
-    fn decode(&self) -> Result<Zeroizing<Vec<u8>>, Error> {
+    fn decode(&self, labels: &[&str]) -> Result<Zeroizing<Vec<u8>>, Error> {
         if self.label == b"ENCRYPTED PRIVATE KEY" {
             return Err(Error::Encrypted);
         }
-        if !self.is_ours() {
+        if !self.is_among(labels) {
             let label = String::from_utf8_lossy(self.label);
             return Err(Error::Unsupported(label.chars().take(80).collect()));
         }

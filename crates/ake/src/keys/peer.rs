@@ -11,9 +11,13 @@ use crate::handshake::protocol::Protocol;
 use crate::keyfile::{Error, KeyFile};
 use crate::{ConfirmingSuite, Fingerprint, PublicIdentity};
 
-/// A [`PublicIdentity`] of any suite, in little more memory than its bytes. Clones share one copy.
+/// A [`PublicIdentity`] of any suite, and our name for it. Unless it was prepared, it takes little
+/// more memory than its bytes. Clones share one copy.
 #[derive(Clone, Debug)]
-pub struct PeerKey(Arc<dyn AnyIdentity>);
+pub struct PeerKey {
+    identity: Arc<dyn AnyIdentity>,
+    name: Option<Arc<str>>,
+}
 
 // It never changes.
 impl core::panic::UnwindSafe for PeerKey {}
@@ -31,10 +35,13 @@ impl<S: ConfirmingSuite> AnyIdentity for PublicIdentity<S> {
 
 impl PeerKey {
     /// Reads a public identity of one of latkex's suites from a PEM or DER file. For a suite of your
-    /// own, load the `PublicIdentity` and convert it.
+    /// own, load the `PublicIdentity` and convert it. It is named by the file's stem, so
+    /// `clients/billing.pub` is `billing`.
     #[cfg(not(target_os = "unknown"))]
     pub fn load(path: impl AsRef<std::path::Path>) -> io::Result<Self> {
-        crate::keyfile::load_with(path.as_ref(), Self::open)
+        let stem = path.as_ref().file_stem().unwrap_or_default();
+        let key = crate::keyfile::load_with(path.as_ref(), Self::open)?;
+        Ok(key.with_name(&stem.to_string_lossy()))
     }
 
     /// As [`load`](Self::load), for a file that came from elsewhere, such as a database.
@@ -47,23 +54,37 @@ impl PeerKey {
         super::open(loaders, file)
     }
 
-    /// The name by which a store finds it.
+    /// What a store finds it by.
     pub fn fingerprint(&self) -> &Fingerprint {
-        self.0.names().1
+        self.identity.names().1
+    }
+
+    /// What we call its owner, for logs and for deciding what it may do. It is not sent, and several
+    /// keys may share one.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The same key under this name.
+    #[must_use]
+    pub fn with_name(mut self, name: &str) -> Self {
+        self.name = Some(name.into());
+        self
     }
 
     /// The name of its suite.
     pub fn suite(&self) -> &'static str {
-        self.0.names().0
+        self.identity.names().0
     }
 
     /// Keeps whatever `identity` has expanded.
     pub(crate) fn sharing<S: ConfirmingSuite>(identity: PublicIdentity<S>) -> Self {
-        Self(Arc::new(identity))
+        let (identity, name) = (Arc::new(identity), None);
+        Self { identity, name }
     }
 
     pub(crate) fn typed<S: ConfirmingSuite>(&self) -> Option<PublicIdentity<S>> {
-        (&*self.0 as &dyn Any).downcast_ref().cloned()
+        (&*self.identity as &dyn Any).downcast_ref().cloned()
     }
 }
 

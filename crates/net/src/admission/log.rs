@@ -1,13 +1,15 @@
 //! What happened to each connection, as counters and as `tracing` events.
 
 use std::net::SocketAddr;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{io, mem};
 
+use latkex_ake::Error::UnknownPeer;
 use latkex_ake::channel::Error;
 use tokio::time::{Instant, sleep_until};
 
+use crate::meters::{self, Side};
 use crate::{StoreError, lock};
 
 /// Strangers can cause events as fast as they like, so a window has only so many of each kind.
@@ -32,7 +34,7 @@ pub struct Counters {
     pub refused: u64,
     /// Connections that ended before their first byte, as a health check's do. These are not reported.
     pub empty: u64,
-    /// Streams that were reset because their peer was removed.
+    /// Streams that were reset because their peer was removed or renamed.
     pub revoked: u64,
     /// Times that the system gave no connection, mostly for want of descriptors.
     pub accept_failures: u64,
@@ -60,8 +62,8 @@ impl<E: Into<io::Error>> From<E> for Refusal {
 }
 
 /// A listener's record.
-#[derive(Debug, Default)]
-pub struct Log(Mutex<State>);
+#[derive(Debug)]
+pub(crate) struct Log(Mutex<State>, Side);
 
 #[derive(Debug, Default)]
 struct State {
@@ -86,6 +88,10 @@ pub(crate) enum Kind {
 }
 
 impl Log {
+    pub(crate) fn new(side: Side) -> Arc<Self> {
+        Arc::new(Self(Mutex::default(), side))
+    }
+
     pub(crate) fn counters(&self) -> Counters {
         lock(&self.0).counters
     }
@@ -94,25 +100,44 @@ impl Log {
         change(&mut lock(&self.0).counters);
     }
 
-    pub(super) fn outcome(&self, address: SocketAddr, outcome: &Result<(), Refusal>) {
+    pub(super) fn outcome(
+        &self,
+        address: SocketAddr,
+        outcome: &Result<(), Refusal>,
+        time: Duration,
+    ) {
         match outcome {
-            Ok(()) => self.update(|it| it.accepted += 1),
+            Ok(()) => {
+                self.update(|it| it.accepted += 1);
+                self.1.handshake(Ok(time));
+            }
             Err(Refusal::Empty) => self.update(|it| it.empty += 1),
             Err(Refusal::Store(cause)) => {
+                self.1.handshake(Err("store_failure"));
                 if self.count(Kind::StoreFailure) {
-                    tracing::error!(%address, "refused {address}: the peer store failed: {cause}");
+                    tracing::error!(%address, %cause, "refused {address}: the peer store failed: {cause}");
                 }
             }
             Err(Refusal::Peer(cause)) => {
-                let kind = match Error::of(cause) {
-                    Some(Error::Handshake(latkex_ake::Error::UnknownPeer(_))) => Kind::UnknownPeer,
-                    Some(Error::TimedOut(_)) => Kind::TimedOut,
-                    _ => Kind::Refused,
+                self.1.handshake(Err(meters::cause(cause)));
+                let (kind, claimed) = match Error::of(cause) {
+                    Some(Error::Handshake(UnknownPeer(it))) => (Kind::UnknownPeer, Some(it)),
+                    Some(Error::TimedOut(_)) => (Kind::TimedOut, None),
+                    _ => (Kind::Refused, None),
                 };
                 if self.count(kind) {
-                    tracing::warn!(%address, "refused {address}: {cause}");
+                    let peer = claimed.map(tracing::field::display);
+                    tracing::warn!(%address, peer, %cause, "refused {address}: {cause}");
                 }
             }
+        }
+    }
+
+    pub(super) fn dropped(&self, address: SocketAddr) {
+        self.1.handshake(Err("dropped"));
+        if self.count(Kind::Dropped) {
+            let cause = "to make room for others";
+            tracing::warn!(%address, cause, "dropped {address} {cause}");
         }
     }
 

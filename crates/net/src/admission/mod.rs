@@ -14,10 +14,12 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 
+use crate::meters::Side;
+use crate::open_streams::OpenStreams;
 use crate::port::Port;
 use crate::{Options, tcp};
-pub(crate) use log::Kind;
-pub use log::{Counters, Log, Refusal};
+pub use log::{Counters, Refusal};
+pub(crate) use log::{Kind, Log};
 use unfinished::Unfinished;
 pub use unfinished::{Slot, Stage};
 
@@ -43,7 +45,9 @@ pub fn start_on<T: Send + 'static, F: Future<Output = Result<(), Refusal>> + Sen
     shake: impl Fn(TcpStream, SocketAddr, Slot, mpsc::Sender<T>) -> F + Send + Sync + 'static,
 ) -> io::Result<mpsc::Receiver<T>> {
     let (port, always_open) = (Port::of(socket)?, watch::channel(Phase::Open).1);
-    Ok(start(port, options, Arc::default(), always_open, shake))
+    Side::TLS.announce(&[]);
+    let (log, none) = (Log::new(Side::TLS), OpenStreams::new(Side::TLS));
+    Ok(start(port, options, log, none, always_open, shake))
 }
 
 /// Gives each connection to `shake`, which queues it if its handshake succeeds. Dropping the queue
@@ -52,6 +56,7 @@ pub(crate) fn start<T: Send + 'static, F: Future<Output = Result<(), Refusal>> +
     port: Port,
     options: Options,
     log: Arc<Log>,
+    open: Arc<OpenStreams>,
     phase: watch::Receiver<Phase>,
     shake: impl Fn(TcpStream, SocketAddr, Slot, mpsc::Sender<T>) -> F + Send + Sync + 'static,
 ) -> mpsc::Receiver<T> {
@@ -63,7 +68,7 @@ pub(crate) fn start<T: Send + 'static, F: Future<Output = Result<(), Refusal>> +
             biased;
             () = queue.closed() => {}
             Ok(_) = later.wait_for(|&it| it == Phase::Closed) => {}
-            () = run(port, options, log, phase, shake) => {}
+            () = run(port, options, log, open, phase, shake) => {}
         }
     });
     accepted
@@ -74,13 +79,14 @@ async fn run<F: Future<Output = Result<(), Refusal>> + Send + 'static>(
     mut port: Port,
     options: Options,
     log: Arc<Log>,
+    open: Arc<OpenStreams>,
     mut phase: watch::Receiver<Phase>,
     shake_hands: Arc<impl Fn(TcpStream, SocketAddr, Slot) -> F + Send + Sync + 'static>,
 ) {
     let mut unfinished = Unfinished::new(&options, log.clone());
     let (mut next, mut has_failed) = (None::<(TcpStream, _)>, false);
     loop {
-        let open = log.counters().open;
+        let (open, _) = open.counts();
         let room = (options.max_connections.saturating_sub(open)).min(options.max_unfinished);
         let is_short = next.is_none() && (has_failed || port.is_short_of_descriptors());
         let is_full = next.is_some() && unfinished.count() >= room;
@@ -120,7 +126,7 @@ async fn run<F: Future<Output = Result<(), Refusal>> + Send + 'static>(
                 Err(error) if has_left(&error) => {}
                 Err(error) => {
                     if log.count(Kind::AcceptFailure) {
-                        tracing::error!("cannot take a connection: {error}");
+                        tracing::error!(cause = %error, "cannot take a connection: {error}");
                     }
                     has_failed = true;
                 }

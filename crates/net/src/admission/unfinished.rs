@@ -11,7 +11,7 @@ use tokio::sync::Semaphore;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::Instant;
 
-use super::{Kind, Log, Refusal};
+use super::{Log, Refusal};
 use crate::{Options, lock};
 
 /// A handshake that has waited this long for its peer, in all, may be dropped when room is needed. One
@@ -191,7 +191,7 @@ impl Unfinished {
         let (log, reached) = (self.log.clone(), progress.clone());
         let task = self.tasks.spawn(async move {
             let outcome = handshake.await;
-            log.outcome(address, &outcome);
+            log.outcome(address, &outcome, start.elapsed());
             let is_costly = lock(&reached).stage >= Stage::Answered || start.elapsed() >= COSTLY;
             outcome.map_or(is_costly.into(), |()| -1)
         });
@@ -276,11 +276,11 @@ impl Unfinished {
     }
 
     fn drop_at(&mut self, place: usize) {
-        let Entry { task, address, .. } = self.remove(place);
-        if !task.is_finished() && self.log.count(Kind::Dropped) {
-            tracing::warn!(%address, "dropped {address} to make room for others");
+        let entry = self.remove(place);
+        if !entry.task.is_finished() {
+            entry.task.abort();
+            self.log.dropped(entry.address);
         }
-        task.abort();
     }
 
     fn remove(&mut self, place: usize) -> Entry {

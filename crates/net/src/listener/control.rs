@@ -1,5 +1,6 @@
 //! Steering a listener while it runs.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +10,8 @@ use tokio::time::timeout;
 
 use super::Shared;
 use crate::admission::Phase;
-use crate::{Counters, KeyRing, StoreError, lock};
+use crate::meters::Side;
+use crate::{Counters, KeyRing, Peer, StoreError, lock};
 
 /// Changes, watches and stops a [`Listener`](crate::Listener) from any task.
 #[derive(Clone)]
@@ -18,19 +20,41 @@ pub struct Control(pub(super) Arc<Shared>);
 impl Control {
     /// Gives new connections these identities. Open streams go on.
     pub fn set_keys(&self, keys: impl Into<KeyRing>) {
-        let server = Server::new(keys, &self.0.context);
+        let keys = keys.into();
+        Side::SERVER.announce(&keys.public());
+        let server = Server::new(keys, &self.0.options.context);
         *lock(&self.0.server) = server.expect("the context was taken before");
     }
 
+    /// Who is at the other end of each open stream, the oldest first.
+    pub fn connections(&self) -> Vec<Peer> {
+        self.0.open_streams.peers()
+    }
+
+    /// Resets the streams whose peer `is_chosen`, and counts them. A handshake that has begun is held to
+    /// the choice too, and a later one is not. So remove the key first, if it must not come back.
+    ///
+    /// ```
+    /// # use latkex_net::{Control, Fingerprint, KeyRing};
+    /// # fn replace(control: Control, new: KeyRing, stolen: Fingerprint) {
+    /// control.set_keys(new);
+    /// control.close(move |peer| peer.own_identity == stolen);
+    /// # }
+    /// ```
+    pub fn close(&self, is_chosen: impl Fn(&Peer) -> bool + Send + Sync + 'static) -> usize {
+        self.0.open_streams.close(is_chosen)
+    }
+
     /// For a store of your own that does not use its [`Revoker`](crate::Revoker). It asks the store about
-    /// each connected peer, resets the streams of those that it no longer has, and counts them. A peer
+    /// each connected peer, resets the streams of those that it no longer has under that name, and counts them. A peer
     /// for which the store fails stays, and the last such error is returned at the end.
     pub async fn close_removed_peers(&self) -> Result<usize, StoreError> {
         let (mut count, mut outcome) = (0, Ok(()));
-        for peer in self.0.open_streams.peers() {
+        let connected = self.connections().into_iter();
+        for (peer, name) in BTreeSet::from_iter(connected.map(|it| (it.fingerprint, it.name))) {
             match self.0.store.find(&peer).await {
-                Ok(Some(_)) => {}
-                Ok(None) => count += self.0.open_streams.revoke(&peer),
+                Ok(Some(found)) if found.name() == name.as_deref() => {}
+                Ok(_) => count += self.0.open_streams.revoke(&peer),
                 Err(error) => outcome = Err(error),
             }
         }
@@ -39,7 +63,9 @@ impl Control {
 
     /// What the listener has seen.
     pub fn counters(&self) -> Counters {
-        self.0.log.counters()
+        let mut counters = self.0.log.counters();
+        (counters.open, counters.revoked) = self.0.open_streams.counts();
+        counters
     }
 
     /// Closes the port, and waits up to `limit` for the running handshakes and the open streams to

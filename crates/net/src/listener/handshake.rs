@@ -11,10 +11,16 @@ use latkex_ake::channel::tokio::transfer;
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 use tokio::sync::mpsc;
+use tokio::time::{Duration, sleep_until};
 
 use super::Shared;
-use crate::admission::{Refusal, Slot, Stage};
-use crate::{Fingerprint, PeerKey, PeerStore, StoreError, Stream, lock};
+use crate::admission::{Kind, Refusal, Slot, Stage};
+use crate::meters::Side;
+use crate::open_streams::LaterOrders;
+use crate::{Fingerprint, Peer, PeerKey, PeerStore, StoreError, Stream, lock};
+
+/// A peer at its limit that has got no stream for this long is not about to have room.
+const TURNOVER: Duration = Duration::from_secs(1);
 
 type LookUp<'a> = Pin<Box<dyn Future<Output = Result<Option<PeerKey>, StoreError>> + Send + 'a>>;
 
@@ -40,6 +46,7 @@ pub(super) async fn respond(
         let found = slot.await_own(shared.store.find(&claimed)).await;
         found.map_err(Refusal::Store)
     };
+    let (orders, mut key) = (shared.open_streams.later_orders(), None);
     let mut step = lock(&shared.server).start();
     // A look-up or work is for message 1, and then for message 3.
     let mut stage = Stage::Offered;
@@ -48,8 +55,8 @@ pub(super) async fn respond(
             Step::Transfer(step) => transfer(&mut tcp, step).await?,
             Step::LookUp(step) => {
                 slot.reach(stage);
-                let peer = find(*step.claimed()).await?;
-                step.answer(peer)?
+                key = find(*step.claimed()).await?;
+                step.answer(key.clone())?
             }
             Step::Compute(step) => {
                 slot.reach(std::mem::replace(&mut stage, Stage::Proving));
@@ -60,19 +67,39 @@ pub(super) async fn respond(
     };
     slot.reach(Stage::Proving);
 
-    let (peer, mut stream) = (session.peer, Stream::new(tcp, address, session));
-    (slot.await_own(shared.open_streams.add(&mut stream, &slot))).await;
+    let peer = Peer::of(&session, key.as_ref().and_then(PeerKey::name), address);
+    let mut stream = Stream::new(tcp, session, peer.clone(), Side::SERVER, &shared.options);
+    (slot.await_own(await_room(&shared, &mut stream, &slot, &orders))).await;
     let place = slot.await_own(queue.reserve()).await;
     let place = place.map_err(|_| io::Error::other("the listener has gone"))?;
-    // The peer may have been removed since its look-up. From now on a removal finds this stream.
-    if find(peer)
-        .await?
-        .is_none_or(|found| *found.fingerprint() != peer)
-    {
-        return Err(Error::from(latkex_ake::Error::UnknownPeer(peer)).into());
+    // The peer may have been removed or renamed since its look-up. From now on that finds this stream.
+    let is_same =
+        |it: PeerKey| *it.fingerprint() == peer.fingerprint && it.name() == peer.name.as_deref();
+    if !find(peer.fingerprint).await?.is_some_and(is_same) {
+        return Err(Error::from(latkex_ake::Error::UnknownPeer(peer.fingerprint)).into());
     }
     // This accepts the client.
     stream.flush().await?;
     place.send(stream);
     Ok(())
+}
+
+/// Lists the stream once its peer has room for it. If the peer has got no stream for a while, the wait
+/// may be long, and must keep no other peer out.
+async fn await_room(shared: &Shared, stream: &mut Stream, slot: &Slot, orders: &LaterOrders) {
+    let (streams, limit) = (&shared.open_streams, shared.max_per_peer);
+    while let (change, Err(newest)) = (streams.change(), streams.add(stream, limit, orders)) {
+        if shared.log.count(Kind::PeerIsFull) {
+            let peer = stream.peer();
+            tracing::warn!(peer = %peer.fingerprint, name = peer.name.as_deref(),
+                "{peer} has its limit of {limit} connections, so its new ones wait");
+        }
+        let is_stuck = newest.elapsed() >= TURNOVER;
+        slot.set_dispensable(is_stuck);
+        tokio::select! {
+            () = change => {}
+            () = sleep_until(newest + TURNOVER), if !is_stuck => {}
+        }
+    }
+    slot.set_dispensable(false);
 }

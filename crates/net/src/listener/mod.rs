@@ -2,7 +2,6 @@
 
 mod control;
 mod handshake;
-mod open_streams;
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
@@ -14,13 +13,12 @@ use tokio::net::{TcpListener, ToSocketAddrs};
 use tokio::sync::{mpsc, watch};
 
 use crate::admission::{self, Log, Phase};
+use crate::meters::Side;
+use crate::open_streams::OpenStreams;
 use crate::port::{Port, descriptors_for_connections};
-use crate::{KeyRing, Options, PeerStore, Stream};
+use crate::{KeyRing, Options, PeerStore, Revoker, Stream};
 pub use control::Control;
 use handshake::{AnyStore, respond};
-use open_streams::OpenStreams;
-pub(crate) use open_streams::Registration;
-pub use open_streams::Revoker;
 
 /// Gives out channels from authenticated peers. The handshakes run in the background.
 ///
@@ -40,7 +38,8 @@ pub struct Listener {
 struct Shared {
     server: Mutex<Server>,
     store: Box<dyn AnyStore>,
-    context: Arc<[u8]>,
+    options: Options,
+    max_per_peer: usize,
     open_streams: Arc<OpenStreams>,
     log: Arc<Log>,
     /// The task that admits connections holds a receiver for as long as it runs, and nobody else keeps one for long.
@@ -64,7 +63,7 @@ impl Listener {
         peers: impl PeerStore,
         options: Options,
     ) -> io::Result<Self> {
-        let port = Port::bind_for_channels(address).await?;
+        let port = Port::bind(address).await?;
         Self::start(port, keys.into(), peers, options)
     }
 
@@ -88,22 +87,24 @@ impl Listener {
         options: Options,
     ) -> io::Result<Self> {
         options.check()?;
-        let (addresses, log) = (port.local_addrs().to_vec(), Arc::<Log>::default());
+        let (addresses, log) = (port.local_addrs().to_vec(), Log::new(Side::SERVER));
         let room = options.max_connections.min(descriptors_for_connections());
-        let per_peer = options.max_per_peer.unwrap_or((room - room / 4).max(1));
-        let open_streams = OpenStreams::new(per_peer, log.clone());
+        let max_per_peer = options.max_per_peer.unwrap_or((room - room / 4).max(1));
+        let open_streams = OpenStreams::new(Side::SERVER);
+        Side::SERVER.announce(&keys.public());
         peers.attach(Revoker(Arc::downgrade(&open_streams)));
         let shared = Arc::new(Shared {
             server: Server::new(keys, &options.context)?.into(),
             store: Box::new(peers),
-            context: options.context.clone(),
-            open_streams,
+            options: options.clone(),
+            max_per_peer,
+            open_streams: open_streams.clone(),
             log: log.clone(),
             phase: watch::Sender::default(),
         });
         let (own, phase) = (shared.clone(), shared.phase.subscribe());
         let shake = move |tcp, from, slot, queue| respond(own.clone(), queue, tcp, from, slot);
-        let streams = admission::start(port, options, log, phase, shake);
+        let streams = admission::start(port, options, log, open_streams, phase, shake);
         Ok(Self {
             streams,
             addresses,
@@ -135,8 +136,8 @@ impl Listener {
     pub(crate) fn poll_accept(&mut self, cx: &mut Context<'_>) -> Poll<Option<Stream>> {
         loop {
             match ready!(self.streams.poll_recv(cx)) {
-                // Its peer was removed while it waited.
-                Some(stream) if stream.connection.attempt(|_, _| Ok(())).is_err() => {}
+                // It was reset while it waited.
+                Some(stream) if stream.connection.is_reset() => {}
                 next => return Poll::Ready(next),
             }
         }

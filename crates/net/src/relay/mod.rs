@@ -1,8 +1,8 @@
 //! A channel joined to something plain. The rule is what the two plain ends would see if TCP joined them
 //! directly, and a peer takes the channel's orderly end to mean that its data has been passed on.
 
+mod join;
 mod pipe;
-pub mod tunnel;
 
 use std::io;
 use std::time::Duration;

@@ -7,9 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use crate::{Fingerprint, MemoryStore, PeerKey, PeerStore, Revoker, StoreError, lock};
+use crate::{Fingerprint, MemoryStore, PeerKey, PeerStore, Revoker, StoreError, lock, meters};
 
 /// Peers from key files, which are read into memory. Clones share them.
+///
+/// Each is named by its file's stem. Two keys share a name if their files have it in two folders. A key
+/// that is in several files has the name of the first.
 #[derive(Clone, Debug)]
 pub struct FolderStore {
     /// Locked during a reload, or a slow one could undo a later one.
@@ -40,7 +43,9 @@ impl FolderStore {
     /// if this returns an error**. That names each bad file, and the other peers go on. A file that has
     /// not changed keeps its peer if the fault is not its own, as in a shortage of descriptors.
     pub fn reload(&self) -> io::Result<usize> {
-        self.read(false)
+        let outcome = self.read(false);
+        meters::reload(outcome.is_ok());
+        outcome
     }
 
     /// The peers, in the order of the paths and then of their files' names.
@@ -67,7 +72,9 @@ impl FolderStore {
                     .ok()?;
                 let peer = match PeerKey::load(&file) {
                     // Sharing the keys that stay keeps a reload from doubling the memory.
-                    Ok(peer) => self.peers.get(peer.fingerprint()).unwrap_or(peer),
+                    Ok(peer) => (self.peers.get(peer.fingerprint()))
+                        .filter(|it| it.name() == peer.name())
+                        .unwrap_or(peer),
                     Err(error) => {
                         let kept = known
                             .get(&file)
@@ -82,6 +89,17 @@ impl FolderStore {
         }
         let peers = peers_of(&paths);
         self.peers.replace(peers.iter().cloned());
+        for (file, (_, key)) in paths.iter().flat_map(|(_, files)| files) {
+            let first = self.peers.get(key.fingerprint());
+            if let Some(name) =
+                (first.as_ref().and_then(PeerKey::name)).filter(|&it| Some(it) != key.name())
+            {
+                tracing::warn!(
+                    name,
+                    "the key in {file:?} has the name {name:?} from an earlier file"
+                );
+            }
+        }
         let Some(first) = faults.first() else {
             return Ok(peers.len());
         };

@@ -18,17 +18,16 @@ pub type StoreError = Box<dyn std::error::Error + Send + Sync>;
 /// and once more before a client that has proved it is accepted. The handshake's time limit covers it.
 ///
 /// ```
-/// use latkex_ake::keyfile::KeyFile;
-/// use latkex_net::{Fingerprint, PeerKey, PeerStore, StoreError};
+/// use latkex_net::{Fingerprint, KeyFile, PeerKey, PeerStore, StoreError};
 /// # struct Database;
-/// # impl Database { async fn pem_of(&self, _: String) -> std::io::Result<Option<String>> { Ok(None) } }
+/// # impl Database { async fn client(&self, _: String) -> std::io::Result<Option<(String, String)>> { Ok(None) } }
 ///
 /// impl PeerStore for Database {
 ///     async fn look_up(&self, claimed: &Fingerprint) -> Result<Option<PeerKey>, StoreError> {
-///         let Some(pem) = self.pem_of(claimed.to_string()).await? else {
+///         let Some((name, pem)) = self.client(claimed.to_string()).await? else {
 ///             return Ok(None);
 ///         };
-///         Ok(Some(PeerKey::from_file(&KeyFile::parse(pem.as_bytes())?)?))
+///         Ok(Some(PeerKey::from_file(&KeyFile::parse(pem.as_bytes())?)?.with_name(&name)))
 ///     }
 /// }
 /// ```
@@ -71,10 +70,11 @@ impl MemoryStore {
         store
     }
 
-    /// Lets `peer` connect.
+    /// Lets `peer` connect. If its key was there under another name, its connections are reset.
     pub fn insert(&self, peer: impl Into<PeerKey>) {
         let peer = peer.into();
-        lock(&self.0).insert(*peer.fingerprint(), peer);
+        let old = lock(&self.0).insert(*peer.fingerprint(), peer);
+        self.revoke_changed(old.iter());
     }
 
     /// Stops a peer from connecting, resets the connections that it has, and says whether it was there.
@@ -84,7 +84,8 @@ impl MemoryStore {
         was_there
     }
 
-    /// Changes all the peers at once, and resets the connections of those that have gone.
+    /// Changes all the peers at once, and resets the connections of those that have gone or have
+    /// another name.
     pub fn replace(&self, peers: impl IntoIterator<Item: Into<PeerKey>>) {
         let keyed = peers
             .into_iter()
@@ -93,7 +94,16 @@ impl MemoryStore {
         let mut table = Table::from_iter(keyed);
         // The old table is freed after the lock is.
         std::mem::swap(&mut *lock(&self.0), &mut table);
-        (table.keys().filter(|peer| self.get(peer).is_none())).for_each(|peer| self.revoke(peer));
+        self.revoke_changed(table.values());
+    }
+
+    /// An open connection would go on with what its old name allows.
+    fn revoke_changed<'a>(&self, old: impl Iterator<Item = &'a PeerKey>) {
+        let is_kept = |old: &PeerKey| {
+            self.get(old.fingerprint())
+                .is_some_and(|it| it.name() == old.name())
+        };
+        (old.filter(|it| !is_kept(it))).for_each(|it| self.revoke(it.fingerprint()));
     }
 
     fn revoke(&self, peer: &Fingerprint) {

@@ -4,6 +4,7 @@ use std::future::poll_fn;
 use std::io::{self, ErrorKind, Read, Write};
 use std::mem::replace;
 use std::net::Shutdown;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
@@ -11,6 +12,7 @@ use std::time::Duration;
 use latkex_ake::channel::Error;
 use latkex_ake::channel::records::OVERHEAD;
 use latkex_ake::channel::session::{Link, Reader, Session, Writer};
+use metrics::Counter;
 use socket2::SockRef;
 use tokio::io::Interest;
 use tokio::net::TcpStream;
@@ -18,7 +20,9 @@ use tokio::sync::SetOnce;
 use tokio::task::{AbortHandle, coop};
 use tokio::time::{Instant, timeout};
 
-use crate::{lock, tcp};
+use super::watchdog::{self, Reset};
+use crate::meters::Side;
+use crate::{Options, Peer, lock, tcp};
 
 /// How long a dropped stream whose data has all arrived still waits for the peer's close. That would
 /// be answered with a reset, at which some systems discard what their program has yet to read.
@@ -28,39 +32,63 @@ const STALL: Duration = Duration::from_secs(300);
 
 pub struct Connection {
     pub tcp: TcpStream,
-    /// Or why the connection was aborted.
-    session: Mutex<Result<Box<Session>, (ErrorKind, String)>>,
+    pub peer: Peer,
+    pub side: Side,
+    session: Mutex<Result<Box<Session>, Reset>>,
     /// The socket's first error. It reports that only once, to whoever asks first.
     first_error: SetOnce<io::Error>,
+    bytes_moved: AtomicUsize,
+    /// For the bytes received, and those sent.
+    meters: [Counter; 2],
     watchdog: AbortHandle,
 }
 
 impl Connection {
-    pub fn new(tcp: TcpStream, session: Box<Session>) -> Arc<Self> {
-        Arc::new_cyclic(|this: &std::sync::Weak<Self>| {
-            let this = this.clone();
-            let watchdog = tokio::spawn(async move {
-                let check = || this.upgrade().is_some_and(|it| tcp::has_vanished(&it.tcp));
-                let cause = tcp::vanishing(check).await;
-                this.upgrade().inspect(|it| it.abort(cause.kind(), &cause));
-            });
+    pub fn new(
+        tcp: TcpStream,
+        session: Box<Session>,
+        peer: Peer,
+        side: Side,
+        options: &Options,
+    ) -> Arc<Self> {
+        Arc::new_cyclic(|this| {
+            let watch = watchdog::watch(this.clone(), options.idle_limit, options.max_age);
             Self {
                 tcp,
+                peer,
+                side,
                 session: Mutex::new(Ok(session)),
                 first_error: SetOnce::new(),
-                watchdog: watchdog.abort_handle(),
+                bytes_moved: 0.into(),
+                meters: side.bytes(),
+                watchdog: tokio::spawn(watch).abort_handle(),
             }
         })
     }
 
-    /// Resets the connection and wipes its keys at once, whatever its owner is doing.
-    pub fn abort(&self, kind: ErrorKind, cause: impl ToString) {
+    /// Resets the connection and wipes its keys at once, whatever its owner is doing. Says whether
+    /// this is its first reset.
+    pub fn abort(&self, cause: Reset) -> bool {
         let mut session = lock(&self.session);
-        if session.is_ok() {
-            *session = Err((kind, cause.to_string()));
+        let is_first = session.is_ok();
+        if is_first {
+            *session = Err(cause);
+            // Otherwise the other end was first.
+            if !self.first_error.initialized() {
+                self.side.reset(cause.words().0);
+            }
             tcp::abort(&self.tcp);
-            let _ = self.first_error.set(kind.into());
+            let _ = self.first_error.set(cause.into());
         }
+        is_first
+    }
+
+    pub fn is_reset(&self) -> bool {
+        lock(&self.session).is_err()
+    }
+
+    pub fn bytes_moved(&self) -> usize {
+        self.bytes_moved.load(Relaxed)
     }
 
     /// Runs `step` once. It fails with `WouldBlock` where it would have to wait.
@@ -69,11 +97,9 @@ impl Connection {
         step: impl FnOnce(&mut Session, &mut dyn Link) -> io::Result<T>,
     ) -> io::Result<T> {
         let mut session = lock(&self.session);
-        let session =
-            (session.as_mut()).map_err(|(kind, cause)| io::Error::new(*kind, &**cause))?;
+        let session = session.as_mut().map_err(|cause| *cause)?;
         let link = &mut Ready {
-            tcp: &self.tcp,
-            first_error: &self.first_error,
+            connection: self,
             reads_left: 16,
         };
         step(session, link).or_else(|error| {
@@ -240,19 +266,23 @@ fn discard(reader: &mut Reader) -> Result<Option<usize>, Error> {
 
 /// The socket, as far as it is ready.
 struct Ready<'a> {
-    tcp: &'a TcpStream,
-    first_error: &'a SetOnce<io::Error>,
+    connection: &'a Connection,
     /// Or a peer that never stops sending would keep this thread.
     reads_left: u8,
 }
 
 impl Ready<'_> {
-    fn noted(&self, outcome: io::Result<usize>) -> io::Result<usize> {
-        outcome.inspect_err(|error| {
-            if error.kind() != ErrorKind::WouldBlock {
-                let _ = self.first_error.set(error.kind().into());
+    /// `direction` is a place in the meters.
+    fn noted(&self, direction: usize, outcome: io::Result<usize>) -> io::Result<usize> {
+        match &outcome {
+            Ok(count) => {
+                self.connection.bytes_moved.fetch_add(*count, Relaxed);
+                self.connection.meters[direction].increment(*count as u64);
             }
-        })
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            Err(error) => drop(self.connection.first_error.set(error.kind().into())),
+        }
+        outcome
     }
 }
 
@@ -260,8 +290,8 @@ impl Read for Ready<'_> {
     fn read(&mut self, space: &mut [u8]) -> io::Result<usize> {
         self.reads_left = (self.reads_left.checked_sub(1)).ok_or(ErrorKind::WouldBlock)?;
         let mut short = None;
-        let outcome = self.tcp.try_io(Interest::READABLE, || {
-            let count = (&*SockRef::from(self.tcp)).read(space)?;
+        let outcome = self.connection.tcp.try_io(Interest::READABLE, || {
+            let count = (&*SockRef::from(&self.connection.tcp)).read(space)?;
             // A short read has emptied the socket. Telling tokio so spares a system call.
             if cfg!(target_os = "linux") && (1..space.len()).contains(&count) {
                 short = Some(count);
@@ -269,13 +299,13 @@ impl Read for Ready<'_> {
             }
             Ok(count)
         });
-        self.noted(short.map_or(outcome, Ok))
+        self.noted(0, short.map_or(outcome, Ok))
     }
 }
 
 impl Write for Ready<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.noted(self.tcp.try_write(bytes))
+        self.noted(1, self.connection.tcp.try_write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -285,10 +315,10 @@ impl Write for Ready<'_> {
 
 impl Link for Ready<'_> {
     fn end_sending(&mut self) -> io::Result<()> {
-        SockRef::from(self.tcp).shutdown(Shutdown::Write)
+        SockRef::from(&self.connection.tcp).shutdown(Shutdown::Write)
     }
 
     fn unacknowledged(&self) -> Option<usize> {
-        tcp::unacknowledged(self.tcp)
+        tcp::unacknowledged(&self.connection.tcp)
     }
 }

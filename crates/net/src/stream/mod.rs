@@ -1,16 +1,15 @@
-//! An open channel, which its listener can close from outside.
+//! An open channel, which its listener or connector can close from outside.
 
 mod connection;
+mod watchdog;
 
 use std::fmt;
-use std::io::{self, ErrorKind};
-use std::net::SocketAddr;
+use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use latkex_ake::Fingerprint;
 use latkex_ake::channel::Error;
 use latkex_ake::channel::session::{Link, Reader, Session};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
@@ -18,28 +17,14 @@ use tokio::net::TcpStream;
 use tokio::runtime::Handle;
 use tokio::task::AbortHandle;
 
-use crate::listener::Registration;
-use crate::tcp;
+use crate::meters::Side;
+use crate::open_streams::Registration;
+use crate::{Options, Peer, tcp};
 pub(crate) use connection::Connection;
+pub(crate) use watchdog::Reset;
 
 /// A read's buffer is initialised no further than the session can fill it.
 const READ_LIMIT: usize = 64 << 10;
-
-/// Who is at the other end of a [`Stream`], and how they got there.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Peer {
-    /// The identity that the peer has proved.
-    pub fingerprint: Fingerprint,
-    /// Which of our own identities it reached. When none shows an old one any more, that can go.
-    pub own_identity: Fingerprint,
-    /// The name of the suite.
-    pub suite: &'static str,
-    /// Its network address, which is not authenticated.
-    pub address: SocketAddr,
-    /// See [`latkex_ake::Session::channel_binding`].
-    pub channel_binding: [u8; 32],
-}
 
 /// An open channel over TCP, whose errors are those of [`latkex_ake::channel`].
 ///
@@ -54,8 +39,7 @@ pub struct Peer {
 /// what it has written as complete: the peer gets [`Error::Cut`].
 pub struct Stream {
     pub(crate) connection: Arc<Connection>,
-    peer: Peer,
-    /// Keeps an accepted stream on its listener's list.
+    /// Keeps it on its listener's or its connector's list.
     pub(crate) registration: Option<Registration>,
     runtime: Handle,
     /// Sends what the last write left behind.
@@ -65,16 +49,15 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub(crate) fn new(tcp: TcpStream, address: SocketAddr, session: Box<Session>) -> Self {
+    pub(crate) fn new(
+        tcp: TcpStream,
+        session: Box<Session>,
+        peer: Peer,
+        side: Side,
+        options: &Options,
+    ) -> Self {
         Self {
-            peer: Peer {
-                fingerprint: session.peer,
-                own_identity: session.own_identity,
-                suite: session.suite,
-                address,
-                channel_binding: session.channel_binding,
-            },
-            connection: Connection::new(tcp, session),
+            connection: Connection::new(tcp, session, peer, side, options),
             registration: None,
             runtime: Handle::current(),
             flusher: None,
@@ -85,7 +68,7 @@ impl Stream {
 
     /// Who is at the other end.
     pub fn peer(&self) -> &Peer {
-        &self.peer
+        &self.connection.peer
     }
 
     /// Waits until the server has accepted us, and fails with [`Error::Refused`] if it has not. Reads
@@ -118,7 +101,7 @@ impl Drop for Stream {
     fn drop(&mut self) {
         self.flusher.take().inspect(AbortHandle::abort);
         if self.resets_on_drop {
-            (self.connection).abort(ErrorKind::ConnectionAborted, "the stream was dropped");
+            self.connection.abort(Reset::Aborted);
         } else if self.connection.release() {
             let (connection, registration) = (self.connection.clone(), self.registration.take());
             self.runtime.spawn(async move {
@@ -193,7 +176,7 @@ fn send(session: &mut Session, link: &mut dyn Link) -> io::Result<()> {
 impl fmt::Debug for Stream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Stream")
-            .field("peer", &self.peer)
+            .field("peer", self.peer())
             .finish_non_exhaustive()
     }
 }

@@ -50,7 +50,7 @@ async fn silent_connections_push_each_other_out_and_not_one_that_is_further_on()
     }
     until(|| control.counters().dropped == 43).await;
     assert_eq!(control.counters().unfinished, 8);
-    assert_eq!(rest(&mut silent[0]).await.unwrap(), []);
+    assert_eq!(rest(&mut silent[0]).await.unwrap(), b"");
     assert!(honest.gets_in().await);
 }
 
@@ -215,7 +215,8 @@ async fn each_refusal_is_counted_and_reported_with_its_cause_up_to_a_rate() {
     let _guard = tracing::subscriber::set_default(subscriber);
     let count = |text: &str| {
         String::from_utf8_lossy(&events.0.lock().unwrap())
-            .matches(text)
+            .lines()
+            .filter(|line| line.contains(text))
             .count()
     };
 

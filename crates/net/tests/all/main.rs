@@ -1,16 +1,20 @@
 //! The listener and the connector, on loopback.
 
 mod connector;
+mod control;
 mod delivery;
 mod fleet;
+mod forwarding;
 mod frameworks;
 mod keys;
 #[cfg(target_os = "linux")]
 mod like_tcp;
 mod listener;
 mod memory;
+mod meters;
 #[cfg(target_os = "linux")]
 mod minutes;
+mod names;
 mod stores;
 mod tunnel;
 

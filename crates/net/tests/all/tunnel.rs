@@ -77,7 +77,7 @@ async fn a_cut_channel_resets_both_sides() {
 async fn a_side_that_vanishes_after_its_half_close_ends_a_quiet_tunnel() {
     let [(mut near, first), (mut far, second)] = tunnel().await;
     near.shutdown().await.unwrap();
-    assert_eq!(rest(&mut far).await.unwrap(), []);
+    assert_eq!(rest(&mut far).await.unwrap(), b"");
     reset(near);
     soon(first).await.unwrap().unwrap_err();
     soon(second).await.unwrap().unwrap_err();
@@ -138,7 +138,7 @@ async fn a_reader_that_is_stalled_is_reset_when_the_far_end_or_its_tunnel_goes()
 async fn a_tunnel_that_is_dropped_after_a_half_close_still_resets() {
     let [(mut near, first), (mut far, second)] = tunnel().await;
     near.shutdown().await.unwrap();
-    assert_eq!(rest(&mut far).await.unwrap(), []);
+    assert_eq!(rest(&mut far).await.unwrap(), b"");
     first.abort();
     soon(second).await.unwrap().unwrap_err();
 }
@@ -150,27 +150,9 @@ async fn a_plain_end_that_has_left_fails_the_senders_finish() {
         let (mut sender, far) = pair().await;
         let (backend, joined) = plain_end(far).await;
         drop(backend);
-        assert_eq!(rest(&mut sender).await.unwrap(), []);
+        assert_eq!(rest(&mut sender).await.unwrap(), b"");
         sender.write_all(&noise(length)).await.unwrap();
         assert_eq!(cause(sender.finish(PATIENCE).await), Error::Undelivered);
         soon(joined).await.unwrap().unwrap_err();
-    }
-}
-
-#[tokio::test]
-async fn the_tunnels_own_sockets_reset_from_their_first_moment() {
-    let mut ours = latkex_net::tunnel::Port::bind(LOOPBACK).await.unwrap();
-    let mut client = TcpStream::connect(ours.local_addrs()[0]).await.unwrap();
-    drop(ours.accept().await);
-    let theirs = TcpListener::bind(LOOPBACK).await.unwrap();
-    let address = theirs.local_addr().unwrap().to_string();
-    let connected = latkex_net::tunnel::Destination::new(&address)
-        .connect()
-        .await;
-    let mut backend = theirs.accept().await.unwrap().0;
-    drop(connected);
-    for socket in [&mut client, &mut backend] {
-        let end = rest(socket).await.unwrap_err();
-        assert_eq!(end.kind(), ErrorKind::ConnectionReset);
     }
 }

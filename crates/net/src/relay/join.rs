@@ -1,7 +1,4 @@
-//! Plain TCP connections for [`Stream::join`].
-//!
-//! The sockets from a [`Port`] or a [`Destination`] are reset when they are dropped or the process dies, from their first moment until
-//! `join` has ended well. So nobody takes a cut for a clean end.
+//! A channel joined to a plain socket.
 
 use std::io::{self, ErrorKind, IoSlice, IoSliceMut, Write};
 use std::net::Shutdown;
@@ -18,13 +15,11 @@ use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::{Failure, LAST_WORDS};
-pub use crate::destination::Destination;
-pub use crate::port::{Port, descriptors_for_connections};
-use crate::stream::Connection;
+use crate::stream::{Connection, Reset};
 use crate::{Stream, tcp};
 
 impl Stream {
-    /// Copies between this channel and a plain connection, such as one from [`tunnel`](self), until both
+    /// Copies between this channel and a plain connection, until both
     /// directions have ended and their data has arrived, however slowly it is read.
     ///
     /// Either side's half-close is passed on. Any other end resets the other side, and so does
@@ -36,6 +31,9 @@ impl Stream {
         tcp::reset_on_drop(&plain, true);
         self.reset_on_drop(true);
         let plain = Plain {
+            is_unix: SockRef::from(&plain)
+                .local_addr()
+                .is_ok_and(|it| it.is_unix()),
             tcp: plain,
             ends_cleanly: OnceLock::new(),
             has_our_end: OnceLock::new(),
@@ -168,6 +166,8 @@ async fn write_all(plain: &TcpStream, mut data: &[u8]) -> io::Result<()> {
 
 struct Plain {
     tcp: TcpStream,
+    /// What is written to a Unix socket has arrived, and nobody forgets such a socket.
+    is_unix: bool,
     /// Whether the other host ended its stream before any failure. A socket reports a failure once,
     /// and a read after that looks like a clean end.
     ends_cleanly: OnceLock<bool>,
@@ -190,7 +190,9 @@ impl Plain {
             let _ = self.has_our_end.set(());
         }
         let dispensable = self.has_our_end.get().map_or(0, |()| 1);
-        (tcp::delivery(&self.tcp, dispensable).await).map_err(Failure::Plain)?;
+        if !self.is_unix {
+            (tcp::delivery(&self.tcp, dispensable).await).map_err(Failure::Plain)?;
+        }
         match self.tcp.take_error() {
             Ok(None) => Ok(()),
             Ok(Some(error)) | Err(error) => self.judge(error),
@@ -201,14 +203,15 @@ impl Plain {
     async fn departure(&self) -> Result<(), Failure> {
         tokio::select! {
             error = tcp::error(&self.tcp) => self.judge(error),
-            error = tcp::vanishing(|| tcp::has_vanished(&self.tcp)) => Err(Failure::Plain(error)),
+            () = tcp::hang_up(&self.tcp), if self.is_unix => Ok(()),
+            () = tcp::vanishing(&self.tcp) => Err(Failure::Plain(Reset::Vanished.into())),
         }
     }
 
     /// A host forgets a socket a minute after its program has closed it, and then answers our keepalive
     /// probe or our end with a reset. That is no failure, and what it sent may still be on its way.
     fn judge(&self, error: io::Error) -> Result<(), Failure> {
-        let is_reset = error.kind() != ErrorKind::TimedOut;
+        let is_reset = error.kind() != ErrorKind::TimedOut && !self.is_unix;
         let failure = self.fail(error);
         let silence = tcp::status(&self.tcp).map(|it| it.silence + Duration::from_secs(1));
         let is_answer = match tcp::unacknowledged(&self.tcp).unwrap_or(0) {
