@@ -56,6 +56,11 @@ enum Command {
         /// A release build of it
         path: PathBuf,
     },
+    /// Time the tunnel with all of an operator's options, beside the tunnel with none
+    Options {
+        /// A release build of the latkex program
+        path: PathBuf,
+    },
     /// Fetch and build wolfSSL, and time FrodoKEM beside it
     Wolfssl {
         /// Leave AVX-512 out on both sides
@@ -209,6 +214,7 @@ fn run(command: Command) -> Result<()> {
         #[cfg(not(feature = "aws-lc"))]
         Command::Service => anyhow::bail!("build this with --features aws-lc"),
         Command::Program { path } => print("library", &peers::program::compare(&path, TURNS)?),
+        Command::Options { path } => print("bare", &peers::tunnel::options(&path, 5 * TURNS)?),
         Command::Wolfssl { avx2 } => {
             if avx2 {
                 latkex_core::Backend::Avx2.force()?;

@@ -8,7 +8,7 @@ use latkex_estimate::design::{self, Attacker, FrodoDemands, Modulus};
 use latkex_estimate::{Convention, Distribution, Lwe};
 use serde_json::{Value, json};
 
-use crate::stderr::note;
+use crate::stderr::{self, note};
 
 #[derive(Args)]
 pub struct Design {
@@ -148,7 +148,7 @@ fn noise(variance: f64, bits: u32, order: f64) -> Result<Value> {
 fn frodo(demands: FrodoDemands) -> Result<Value> {
     let set = demands
         .search(&mut |done, steps| note(format_args!("searching: step {} of {steps}", done + 1)))?;
-    note("warning: this set is unreviewed, and for study only");
+    stderr::warning("this set is unreviewed, and for study only");
     Ok(json!({
         "n": set.n,
         "q": set.q,
@@ -174,7 +174,7 @@ fn modulus(condition: Condition) -> Result<Value> {
     };
     let estimate = Lwe::new(n, q as f64, sigma)?.estimate(Convention::NewHopeUsenix);
     for warning in &estimate.warnings {
-        note(format_args!("warning: {warning}"));
+        stderr::warning(warning);
     }
     let costs = estimate
         .primal

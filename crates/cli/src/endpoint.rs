@@ -1,5 +1,6 @@
 //! What the four commands that open channels share: their keys, their context and their listener.
 
+use std::fmt::Display;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::Path;
 
@@ -8,7 +9,7 @@ use clap::Args;
 use latkex_ake::keyfile::Kind;
 use latkex_net::{KeyRing, Listener, Options, PeerKey, PeerStore};
 
-use crate::stderr::note;
+use crate::stderr::{note, warning};
 use crate::stored_key::StoredKey;
 use crate::{files, schemes, security};
 
@@ -71,18 +72,18 @@ pub async fn listen(
 }
 
 /// Says who we are, who may be at the other end, and last of all where we listen.
-pub fn announce(keys: &KeyRing, peers: &[PeerKey], addresses: &[SocketAddr]) {
-    for own in keys.public() {
-        note(format_args!(
-            "identity {} of {}",
-            own.fingerprint(),
-            own.suite()
-        ));
-    }
+pub fn announce(keys: &KeyRing, peers: &[PeerKey], addresses: &[impl Display]) {
+    note_identities(keys);
     note(format_args!("peers: {}", peers.len()));
     warn_of_unfit(keys, peers);
     for address in addresses {
         note(format_args!("listening on {address}"));
+    }
+}
+
+pub fn note_identities(keys: &KeyRing) {
+    for own in keys.public() {
+        note(format!("identity {} of {}", own.fingerprint(), own.suite()));
     }
 }
 
@@ -95,14 +96,12 @@ pub fn fitting(keys: &KeyRing, peers: &[PeerKey]) -> Vec<PeerKey> {
 
 pub fn warn_of_unfit(keys: &KeyRing, peers: &[PeerKey]) {
     match (peers.len(), fitting(keys, peers).len()) {
-        (0, _) => note(
-            "warning: there is no peer, so no connection can succeed; a folder's files must be named *.pub",
+        (0, _) => warning(
+            "there is no peer, so no connection can succeed; a folder's files must be named *.pub",
         ),
-        (_, 0) => {
-            note("warning: no peer is of our identities' suites, so no connection can succeed")
-        }
-        (all, fit) if fit < all => note(format_args!(
-            "warning: peers of a suite in which we have no identity: {}",
+        (_, 0) => warning("no peer is of our identities' suites, so no connection can succeed"),
+        (all, fit) if fit < all => warning(format_args!(
+            "peers of a suite in which we have no identity: {}",
             all - fit
         )),
         _ => {}

@@ -153,7 +153,7 @@ impl Answer {
 
         let warnings: Vec<_> = estimate.warnings.iter().map(ToString::to_string).collect();
         for warning in &warnings {
-            stderr::note(format_args!("warning: {warning}"));
+            stderr::warning(format_args!("{warning}"));
         }
         self.fields.insert("warnings".into(), warnings.into());
     }
@@ -226,9 +226,7 @@ impl Answer {
             let length = minimum_key_length(problem, bits)?;
             self.fact(row, length, format!("{:6} {unit}", length.ceil()));
         }
-        stderr::note(
-            "warning: these repeat a paper's model of 2020, and are no advice on key lengths",
-        );
+        stderr::warning("these repeat a paper's model of 2020, and are no advice on key lengths");
         Ok(())
     }
 }
@@ -243,7 +241,7 @@ pub fn run(question: Question, out: &mut dyn Write) -> Result<()> {
     } else if let Some(path) = &question.set {
         answer.scheme(&set_file::load(path)?.1, paper, question.order)?;
         if !answer.fields.contains_key("log2_failure") {
-            stderr::note("warning: the noise is too wide for its failure rate to be summed");
+            stderr::warning("the noise is too wide for its failure rate to be summed");
         }
     } else if let Some(bits) = question.key_lengths {
         answer.key_lengths(bits)?;

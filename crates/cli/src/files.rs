@@ -12,9 +12,20 @@ use zeroize::Zeroizing;
 use crate::stdio::{self, Stdio};
 
 const SIZE_LIMIT: usize = 1 << 20;
+/// An ML-DSA seed in PKCS#8, in Base64.
+const SHORTEST_KEY: usize = 72;
+pub const KEY_ITSELF: &str = "no file has this name, which may be a key and so is not shown: give a file's name, and not its contents";
 
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// Whether a user has given a key, as PEM or in Base64, in place of its file's name. No message may quote it.
+pub fn is_key_itself(argument: &str) -> bool {
+    let is_base64 =
+        |it: char| it.is_ascii_alphanumeric() || it.is_whitespace() || "+/=".contains(it);
+    let is_encoded = argument.len() >= SHORTEST_KEY && argument.chars().all(is_base64);
+    (is_encoded || argument.contains("-----BEGIN")) && !Path::new(argument).exists()
 }
 
 /// What messages call an input.
@@ -34,6 +45,7 @@ pub fn open(path: &Path) -> io::Result<Stdio> {
 
 /// A key, ciphertext or signature, and the file that it came from.
 pub fn read(path: &Path) -> Result<(Zeroizing<Vec<u8>>, Stdio)> {
+    ensure!(!is_key_itself(&path.to_string_lossy()), KEY_ITSELF);
     let name = name(path);
     let failure = || format!("cannot read {name}");
     let mut contents = Zeroizing::new(Vec::with_capacity(SIZE_LIMIT + 1));
@@ -92,8 +104,8 @@ pub fn warn_if_exposed(file: &File, name: impl Display) {
         (0, _) => "write",
         _ => "read and write",
     };
-    crate::stderr::note(format_args!(
-        "warning: other users can {ability} the secret key in {name}, \
+    crate::stderr::warning(format_args!(
+        "other users can {ability} the secret key in {name}, \
          whose permissions are {mode:04o}; use chmod 600"
     ));
 }

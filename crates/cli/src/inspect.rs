@@ -11,11 +11,14 @@ use serde_json::json;
 use crate::pairs::{Pairs, PublicHalf};
 use crate::security::{self, security};
 use crate::stored_key::StoredKey;
-use crate::{file_identity, schemes};
+use crate::{file_identity, schemes, stderr};
 
 pub fn pubkey(path: &Path, out: &mut dyn Write) -> Result<()> {
     let (key, _, public) = open(path)?;
-    ensure!(key.kind().is_secret(), key.mismatch("secret key"));
+    ensure!(
+        key.kind().is_secret() || key.is_certified(),
+        key.mismatch("secret key")
+    );
     Ok(out.write_all(public.file.to_pem().as_bytes())?)
 }
 
@@ -52,5 +55,8 @@ fn open(path: &Path) -> Result<(StoredKey, Listing, PublicHalf)> {
         _ => schemes::suite,
     })?;
     let public = (Pairs::of(&scheme)?.public_half)(&key)?;
+    if key.is_certified() {
+        stderr::warning("latkex checks no chain, signature, name or date of a certificate");
+    }
     Ok((key, scheme, public))
 }

@@ -59,6 +59,8 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use latkex_ake::catalogue::Listing;
 use latkex_core::Backend;
 
+use tunnel::options::{ENVIRONMENT_HELP, from_environment};
+
 /// Post-quantum lattice key exchange.
 #[derive(Parser)]
 #[command(name = "latkex", version)]
@@ -82,9 +84,11 @@ enum Command {
     Listen(pipe::Listen),
     /// Join a listening peer to standard input and output by an encrypted channel
     Connect(pipe::Connect),
-    /// Accept channels from known peers, and join each to a new plain TCP connection
+    /// Accept channels from known peers, and join each to a new plain connection
+    #[command(mut_args = from_environment, after_help = ENVIRONMENT_HELP)]
     Serve(tunnel::serve::Serve),
-    /// Accept plain TCP connections, and join each to a new channel
+    /// Accept plain connections, and join each to a new channel
+    #[command(mut_args = from_environment, after_help = ENVIRONMENT_HELP)]
     Forward(tunnel::forward::Forward),
 }
 
@@ -114,9 +118,9 @@ enum Printing {
     Design(design::Design),
     /// Make a key pair or an identity, as two new PEM files, and print its fingerprint
     Keygen(keygen::Keygen),
-    /// Print the public file that belongs to a secret key or identity
+    /// Print the public file that belongs to a secret key, an identity or a certificate
     Pubkey {
-        /// The secret key
+        /// The secret key, or an X.509 certificate, whose chain is not checked
         file: PathBuf,
     },
     /// Show a key file's scheme, kind, security and fingerprint, and never a secret
@@ -187,6 +191,11 @@ fn backend_parser() -> impl TypedValueParser<Value = Backend> {
 }
 
 fn run(arguments: Arguments) -> Result<()> {
+    stderr::start(match &arguments.command {
+        Command::Serve(serve) => serve.tunnel.logging,
+        Command::Forward(forward) => forward.tunnel.logging,
+        _ => stderr::Logging::default(),
+    });
     process::prepare()?;
     if let Some(backend) = arguments.backend {
         backend.force()?;
@@ -241,6 +250,11 @@ fn exit_for_usage(mut error: clap::Error) -> ! {
         _ => None,
     });
     for (kind, text) in Vec::from_iter(quoted) {
+        if text.contains("-----BEGIN") {
+            Arguments::command()
+                .error(error.kind(), files::KEY_ITSELF)
+                .exit();
+        }
         error.insert(kind, ContextValue::String(text));
     }
     error.exit()
@@ -249,7 +263,7 @@ fn exit_for_usage(mut error: clap::Error) -> ! {
 fn main() -> ExitCode {
     let outcome = run(Arguments::try_parse().unwrap_or_else(|error| exit_for_usage(error)));
     if let Err(error) = &outcome {
-        stderr::note(format_args!("error: {error:#}"));
+        stderr::error(format_args!("{error:#}"));
     }
     stderr::flush();
     outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

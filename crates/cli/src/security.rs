@@ -10,20 +10,19 @@ use crate::stderr;
 /// Tells the user of each reason not to trust `scheme`.
 pub fn warn(&Listing { name, standing, .. }: &Listing) {
     if let Standing::Broken(attack) = standing {
-        warning(name, &format!("broken: {attack}"));
+        stderr::warning(format!("{name} is broken: {attack}"));
     }
     if standing != Standing::Ordinary {
-        warning(name, "a research set, for study only");
+        stderr::warning(format!("{name} is a research set, for study only"));
     }
     warn_if_weak(name, security(name));
 }
 
 pub fn warn_if_weak(name: &str, security: Security) {
     if let bits @ ..128 = security.classical {
-        warning(
-            name,
-            &format!("estimated at {bits} bits of security, below 128"),
-        );
+        stderr::warning(format!(
+            "{name} is estimated at {bits} bits of security, below 128"
+        ));
     }
 }
 
@@ -36,7 +35,9 @@ pub fn check_stored(scheme: &Listing) -> Result<()> {
     );
     warn(scheme);
     if scheme.family == Family::Kem(KeyUse::Under256Times) {
-        warning(name, "for keys that receive fewer than 256 ciphertexts");
+        stderr::warning(format!(
+            "{name} is for keys that receive fewer than 256 ciphertexts"
+        ));
     }
     Ok(())
 }
@@ -51,8 +52,4 @@ pub fn security(name: &str) -> Security {
 pub fn as_json(name: &str) -> Value {
     let bits = security(name);
     json!({"classical": bits.classical, "quantum": bits.quantum})
-}
-
-fn warning(name: &str, reason: &str) {
-    stderr::note(format_args!("warning: {name} is {reason}"));
 }

@@ -17,9 +17,7 @@ pub fn load(path: &Path) -> Result<(RuntimeFrodo, Scheme)> {
         set.name(),
         Scheme::from_parameters(set.name(), set.describe()),
     );
-    stderr::note(format_args!(
-        "warning: {name} is an unreviewed set, for study only"
-    ));
+    stderr::warning(format_args!("{name} is an unreviewed set, for study only"));
     crate::security::warn_if_weak(name, scheme.security());
     Ok((set, scheme))
 }
@@ -28,7 +26,7 @@ pub fn load(path: &Path) -> Result<(RuntimeFrodo, Scheme)> {
 pub fn load_to_run(path: &Path) -> Result<RuntimeFrodo> {
     let (set, scheme) = load(path)?;
     for warning in scheme.estimate(Default::default()).warnings {
-        stderr::note(format_args!("warning: {warning}"));
+        stderr::warning(format_args!("{warning}"));
     }
     Ok(set)
 }

@@ -23,31 +23,36 @@ pub fn end_at_once() -> io::Result<()> {
     Ok(())
 }
 
+#[derive(PartialEq)]
+#[cfg_attr(not(unix), expect(dead_code))]
 pub enum Order {
-    #[cfg_attr(not(unix), expect(dead_code))]
     Reload,
+    /// Also closes the connections that rest on a key which has been replaced.
+    ReloadAndClose,
     Stop,
 }
 
 #[cfg(unix)]
-pub struct Signals([tokio::signal::unix::Signal; 3]);
+pub struct Signals([tokio::signal::unix::Signal; 4]);
 
 #[cfg(unix)]
 impl Signals {
-    /// From now on SIGHUP no longer ends the program.
+    /// From now on SIGHUP and SIGUSR1 no longer end the program.
     pub fn new() -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
         Ok(Self([
             signal(SignalKind::hangup())?,
+            signal(SignalKind::user_defined1())?,
             signal(SignalKind::terminate())?,
             signal(SignalKind::interrupt())?,
         ]))
     }
 
     pub async fn next(&mut self) -> Order {
-        let [hangup, terminate, interrupt] = &mut self.0;
+        let [hangup, user, terminate, interrupt] = &mut self.0;
         tokio::select! {
             _ = hangup.recv() => Order::Reload,
+            _ = user.recv() => Order::ReloadAndClose,
             _ = terminate.recv() => Order::Stop,
             _ = interrupt.recv() => Order::Stop,
         }

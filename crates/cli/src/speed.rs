@@ -42,7 +42,7 @@ pub struct Speed {
 
 pub fn run(Speed { filter, set, json }: Speed, out: &mut dyn Write) -> Result<()> {
     if cfg!(debug_assertions) {
-        stderr::note("warning: this is a debug build; time one made with --release");
+        stderr::warning("this is a debug build; time one made with --release");
     }
     let set = set.as_deref().map(set_file::load_to_run).transpose()?;
     if !json {

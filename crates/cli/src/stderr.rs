@@ -1,22 +1,31 @@
-//! Standard error.
+//! Standard error. The program's notes and the libraries' events both go through `tracing`.
 
-use std::fmt::{Debug, Display};
+use std::cell::Cell;
+use std::fmt::{self, Debug, Display};
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{LazyLock, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
+use clap::{Args, ValueEnum};
+use tracing::field::Field;
+use tracing::{Event, Level, Metadata};
 use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder};
-use tracing_subscriber::fmt::format::debug_fn;
+use tracing_subscriber::Registry;
+use tracing_subscriber::fmt::format::{DefaultFields, Writer};
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, MakeWriter};
 
 use crate::process;
 use crate::stdio::{self, Stdio};
 
-/// The most lines that wait. Notes about strangers get half, so they cannot crowd out the others.
+/// The most lines that wait. The libraries' events, which others can cause, get half.
 const QUEUE_LIMIT: usize = 2048;
 /// How long the program's end waits for somebody to read its last notes.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// The targets of the program's own notes, and of the one about the queue.
+const OWN: &str = module_path!();
+const QUEUE_TARGET: &str = "queue";
 
 static STREAM: LazyLock<Option<Mutex<Stdio>>> =
     LazyLock::new(|| stdio::error().ok().map(Mutex::new));
@@ -26,22 +35,73 @@ static WAITING: AtomicUsize = AtomicUsize::new(0);
 static LEFT_OUT: AtomicUsize = AtomicUsize::new(0);
 static HAS_NOTES: AtomicBool = AtomicBool::new(false);
 
-/// Writes one line. A note that cannot be shown is no reason to stop, as it is for `eprintln!`.
-pub fn note(text: impl Display) {
-    add(text, QUEUE_LIMIT);
+thread_local!(static IS_QUIET: Cell<bool> = const { Cell::new(false) });
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Logging {
+    /// The form of the lines on standard error
+    #[arg(long, value_name = "FORM", default_value = "text", ignore_case = true)]
+    log: Form,
+    /// The least severe lines to write
+    #[arg(long, value_name = "LEVEL", default_value = "info", ignore_case = true)]
+    log_level: Severity,
 }
 
-/// As [`note`], for one that others can cause as often as they like.
-pub fn note_if_room(text: impl Display) {
-    add(text, QUEUE_LIMIT / 2);
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Form {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Severity {
+    Error,
+    #[value(alias = "warning")]
+    Warn,
+    #[default]
+    Info,
+    Debug,
+}
+
+/// Call it once, before any note.
+pub fn start(Logging { log, log_level }: Logging) {
+    let level = [Level::ERROR, Level::WARN, Level::INFO, Level::DEBUG][log_level as usize];
+    let builder = tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(Lines);
+    match log {
+        Form::Text => builder.event_format(Text).init(),
+        Form::Json => builder.json().flatten_event(true).with_target(false).init(),
+    }
+}
+
+/// Writes one line. A note that cannot be shown is no reason to stop, as it is for `eprintln!`.
+pub fn note(text: impl Display) {
+    tracing::info!("{text}");
+}
+
+pub fn warning(cause: impl Display) {
+    tracing::warn!(%cause, "{cause}");
+}
+
+pub fn error(cause: impl Display) {
+    tracing::error!(%cause, "{cause}");
+}
+
+/// Runs `work`, and drops its notes if they would only repeat earlier ones.
+pub fn quiet_if<T>(is_quiet: bool, work: impl FnOnce() -> T) -> T {
+    IS_QUIET.set(is_quiet);
+    let outcome = work();
+    IS_QUIET.set(false);
+    outcome
 }
 
 pub fn has_notes() -> bool {
     HAS_NOTES.load(SeqCst)
 }
 
-/// From now on a thread writes the notes, so that a reader who has stopped holds up nothing else,
-/// and the libraries' events become notes too. Call it once.
+/// From now on a thread writes the notes, so that a reader who has stopped holds up nothing else.
 pub fn never_wait() -> io::Result<()> {
     LazyLock::force(&STREAM);
     let builder = NonBlockingBuilder::default().buffered_lines_limit(QUEUE_LIMIT);
@@ -49,19 +109,7 @@ pub fn never_wait() -> io::Result<()> {
     // Dropped while the queue is full, it complains on standard output, which may carry data.
     mem::forget(guard);
     QUEUE.get_or_init(|| queue);
-
-    let messages_alone = debug_fn(|line, field, value: &dyn Debug| match field.name() {
-        "message" => write!(line, "{value:?}"),
-        _ => Ok(()),
-    });
-    tracing_subscriber::fmt()
-        .fmt_fields(messages_alone)
-        .with_writer(|| EachWrite(|event| note_if_room(String::from_utf8_lossy(event).trim())))
-        .without_time()
-        .with_level(false)
-        .with_target(false)
-        .try_init()
-        .map_err(io::Error::other)
+    Ok(())
 }
 
 /// Gives the last notes a moment to go out.
@@ -81,22 +129,64 @@ pub fn escaped(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-fn add(text: impl Display, limit: usize) {
+/// The message alone, which repeats the fields.
+struct Text;
+
+impl FormatEvent<Registry, DefaultFields> for Text {
+    fn format_event(
+        &self,
+        _: &FmtContext<Registry, DefaultFields>,
+        mut line: Writer,
+        event: &Event,
+    ) -> fmt::Result {
+        let mut text = String::from(
+            match (event.metadata().target(), *event.metadata().level()) {
+                (OWN, Level::WARN) => "warning: ",
+                (OWN, Level::ERROR) => "error: ",
+                _ => "",
+            },
+        );
+        event.record(&mut |field: &Field, value: &dyn Debug| {
+            text.extend((field.name() == "message").then(|| format!("{value:?}")));
+        });
+        writeln!(line, "{}", escaped(&text))
+    }
+}
+
+struct Lines;
+
+impl MakeWriter<'_> for Lines {
+    type Writer = EachWrite;
+
+    fn make_writer(&self) -> EachWrite {
+        EachWrite(|line| add(line, QUEUE_LIMIT / 2))
+    }
+
+    fn make_writer_for(&self, event: &Metadata<'_>) -> EachWrite {
+        match event.target() {
+            _ if IS_QUIET.get() => EachWrite(|_| ()),
+            OWN => EachWrite(|line| add(line, QUEUE_LIMIT)),
+            QUEUE_TARGET => EachWrite(write),
+            _ => self.make_writer(),
+        }
+    }
+}
+
+fn add(line: &[u8], limit: usize) {
     HAS_NOTES.store(true, SeqCst);
-    let line = escaped(&text.to_string()) + "\n";
     let Some(queue) = QUEUE.get() else {
-        return write(line.as_bytes());
+        return write(line);
     };
     match WAITING.fetch_update(SeqCst, SeqCst, |lines| (lines < limit).then_some(lines + 1)) {
-        Ok(_) => _ = queue.clone().write(line.as_bytes()),
+        Ok(_) => _ = queue.clone().write(line),
         Err(_) => _ = LEFT_OUT.fetch_add(1, SeqCst),
     }
 }
 
 fn write_queued(line: &[u8]) {
     write(line);
-    if let count @ 1.. = LEFT_OUT.swap(0, SeqCst) {
-        write(format!("{count} more notes about clients were left out\n").as_bytes());
+    if let left_out @ 1.. = LEFT_OUT.swap(0, SeqCst) {
+        tracing::warn!(target: QUEUE_TARGET, left_out, "{left_out} more notes about clients were left out");
     }
     WAITING.fetch_sub(1, SeqCst);
 }

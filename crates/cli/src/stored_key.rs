@@ -13,6 +13,7 @@ pub struct StoredKey {
     source: String,
     kind: Kind,
     has_text_below: bool,
+    is_certified: bool,
     form: Form,
 }
 
@@ -30,11 +31,16 @@ impl StoredKey {
             _ => "; a raw key needs --scheme NAME",
         };
         let key = Self::load(path, scheme.map(|scheme| (scheme, kind)), advice)?;
+        ensure!(
+            !key.is_certified,
+            "{}: the file is a certificate: `latkex pubkey` takes its key out",
+            key.source
+        );
         ensure!(key.kind == kind, key.mismatch(kind));
         Ok(key)
     }
 
-    /// Opens a key of whatever kind the file says.
+    /// Opens a key of whatever kind the file says, or the one in a certificate.
     pub fn open_any(path: &Path) -> Result<Self> {
         Self::load(path, None, "")
     }
@@ -42,7 +48,7 @@ impl StoredKey {
     fn load(path: &Path, raw: Option<(&'static str, Kind)>, advice: &str) -> Result<Self> {
         let (contents, file) = files::read(path)?;
         let source = files::name(path).to_string();
-        let mut has_text_below = false;
+        let (mut has_text_below, mut is_certified) = (false, false);
         let (kind, form) = match raw {
             Some((scheme, kind)) => (kind, Form::Raw(scheme, contents)),
             None => match KeyFile::parse(&contents) {
@@ -52,7 +58,18 @@ impl StoredKey {
                     (file.kind(), Form::Named(file))
                 }
                 Err(cause @ Error::NotAKeyFile) => bail!("{source}: {cause}{advice}"),
-                Err(cause) => bail!("{source}: {cause}"),
+                Err(cause) => match KeyFile::from_certificate(&contents) {
+                    Ok(file) => {
+                        is_certified = true;
+                        (file.kind(), Form::Named(file))
+                    }
+                    Err(Error::NotACertificate)
+                        if cause != Error::Unsupported("CERTIFICATE".into()) =>
+                    {
+                        bail!("{source}: {cause}")
+                    }
+                    Err(cause) => bail!("{source}: {cause}"),
+                },
             },
         };
         if kind.is_secret() {
@@ -62,12 +79,18 @@ impl StoredKey {
             source,
             kind,
             has_text_below,
+            is_certified,
             form,
         })
     }
 
     pub fn kind(&self) -> Kind {
         self.kind
+    }
+
+    /// Whether it has been taken out of a certificate.
+    pub fn is_certified(&self) -> bool {
+        self.is_certified
     }
 
     /// Whether the PEM block is followed by anything, which has been skipped.

@@ -3,6 +3,7 @@
 
 pub mod program;
 pub mod service;
+pub mod tunnel;
 pub mod wolfssl;
 
 use std::fmt;

@@ -14,7 +14,7 @@ use tokio::runtime::Builder;
 use tokio::time::timeout;
 
 use crate::endpoint::{self, Service};
-use crate::{file_identity, stderr};
+use crate::{file_identity, files, stderr};
 use streams::Streams;
 
 /// For the whole opening, the server's acceptance included.
@@ -69,10 +69,7 @@ pub fn listen(Listen { own: end, peer }: Listen) -> Result<()> {
         endpoint::announce(&keys, &peers, listener.local_addrs());
         let stream = (listener.accept().await).context("the listener has stopped")?;
         let peer = stream.peer();
-        stderr::note(format_args!(
-            "{} connected from {}",
-            peer.fingerprint, peer.address
-        ));
+        stderr::note(format_args!("{peer} connected from {}", peer.address));
         Ok(stream)
     })
 }
@@ -109,7 +106,8 @@ fn load(secret: &Path, peers: &[PathBuf]) -> Result<(KeyRing, Vec<PeerKey>)> {
         let peer = file.read_with(PeerKey::from_file)?;
         let expected = format_args!("public identity of {suite}");
         ensure!(peer.suite() == suite, file.mismatch(expected));
-        Ok(peer)
+        let stem = path.file_stem().filter(|_| !files::is_standard(path));
+        Ok(stem.map_or(peer.clone(), |it| peer.with_name(&it.to_string_lossy())))
     };
     Ok((keys, peers.iter().map(peer).collect::<Result<_>>()?))
 }

@@ -1,28 +1,58 @@
-//! What `--to` may be. A name is looked up for each connection, so only its form can be checked.
+//! The checks on a tunnel's two addresses that need no socket.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use latkex_net::tunnel::Backend;
 
-pub fn parse(text: &str) -> Result<String, &'static str> {
-    let (host, port) = text.rsplit_once(':').ok_or("expected HOST:PORT")?;
-    if !matches!(port.parse::<u16>(), Ok(1..)) {
-        return Err("expected HOST:PORT, with a port from 1 to 65535");
-    }
-    match ip_of(text) {
-        Some(ip) if ip.is_multicast() || ip == IpAddr::from([255; 4]) => {
-            Err("TCP cannot reach a group of hosts")
-        }
-        None if !is_name(host) => {
-            Err("expected HOST:PORT, with a name or an IP address and no scheme")
-        }
-        _ => Ok(text.into()),
-    }
+use super::options::Tunnel;
+use crate::endpoint;
+
+pub fn unix_path(address: &str) -> Option<&Path> {
+    address.strip_prefix("unix:").map(Path::new)
+}
+
+/// Refuses a `unix:PATH` at which no socket can be made.
+pub fn check_unix(address: &str) -> Result<()> {
+    let failure = format!("cannot listen on {address}");
+    Backend::new(address).context(failure.clone())?;
+    let path = std::path::absolute(unix_path(address).context(failure.clone())?)?;
+    ensure!(
+        path.parent().is_some_and(Path::is_dir),
+        "{failure}: its folder does not exist"
+    );
+    let is_taken =
+        (path.symlink_metadata()).is_ok_and(|it| it.is_file() || it.is_dir() || it.is_symlink());
+    ensure!(
+        !is_taken,
+        "{failure}: a file that is no socket has that name, and is not overwritten"
+    );
+    Ok(())
+}
+
+/// A peer that the tunnel brought to the status port would come from loopback, and see the others.
+pub fn check_status(tunnel: &Tunnel) -> Result<()> {
+    let Some(status) = &tunnel.status else {
+        return Ok(());
+    };
+    let own = endpoint::addresses(status)?;
+    let is_shared = !tunnel.address.ends_with(":0") && is_among(&tunnel.address, &own);
+    ensure!(!is_shared, "--status {status} is the tunnel's own address");
+    refuse_loop(&tunnel.to, &own)
 }
 
 /// Each connection would come back to us, and open another.
 pub fn refuse_loop(to: &str, own: &[SocketAddr]) -> Result<()> {
-    let (host, port) = to.rsplit_once(':').expect("it has been parsed");
+    ensure!(
+        !is_among(to, own),
+        "--to {to} is the address that this program listens on"
+    );
+    Ok(())
+}
+
+fn is_among(to: &str, own: &[SocketAddr]) -> bool {
+    let (host, port) = to.rsplit_once(':').unwrap_or_default();
     let is_target = |own: IpAddr| match ip_of(to).map(|ip| ip.to_canonical()) {
         // The system takes that for its own loopback address.
         Some(ip) if ip.is_unspecified() => own == ip || own == loopback(ip),
@@ -31,14 +61,7 @@ pub fn refuse_loop(to: &str, own: &[SocketAddr]) -> Result<()> {
         }
         None => host == "localhost" && (own.is_unspecified() || own == Ipv4Addr::LOCALHOST),
     };
-    let is_loop = own
-        .iter()
-        .any(|own| port.parse() == Ok(own.port()) && is_target(own.ip()));
-    ensure!(
-        !is_loop,
-        "--to {to} is the address that this program listens on"
-    );
-    Ok(())
+    (own.iter()).any(|own| port.parse() == Ok(own.port()) && is_target(own.ip()))
 }
 
 fn loopback(family: IpAddr) -> IpAddr {
@@ -52,15 +75,4 @@ fn ip_of(text: &str) -> Option<IpAddr> {
     // An IPv6 address may come without brackets, and with an interface.
     let bare = || text.rsplit_once(':')?.0.split('%').next()?.parse().ok();
     (text.parse().ok().map(|it: SocketAddr| it.ip())).or_else(bare)
-}
-
-fn is_name(host: &str) -> bool {
-    let labels = Vec::from_iter(host.strip_suffix('.').unwrap_or(host).split('.'));
-    let is_allowed = |it: char| it.is_alphanumeric() || "-_".contains(it);
-    let is_label = |label: &&str| (1..64).contains(&label.len()) && label.chars().all(is_allowed);
-    let is_number = |label: &&str| label.bytes().all(|it| it.is_ascii_digit());
-    let is_octet = |label: &&str| label.parse::<u8>().is_ok();
-    let is_bad_address =
-        labels.iter().all(is_number) && (labels.len() > 4 || !labels.iter().all(is_octet));
-    labels.iter().all(is_label) && !is_bad_address
 }

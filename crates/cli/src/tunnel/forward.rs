@@ -1,93 +1,69 @@
 //! `latkex forward`, which joins each plain connection to a new channel.
 
-use std::net::SocketAddr;
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use latkex_net::Connector;
-use latkex_net::tunnel::Port;
-use tokio::net::TcpStream;
-use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use latkex_net::tunnel::Forwarder;
 
-use super::{Tunnel, join, report_drain, target};
+use super::options::Tunnel;
+use super::{End, Keys, Role, addresses};
 use crate::endpoint;
-use crate::stderr::{note, note_if_room};
 
 #[derive(Args)]
 pub struct Forward {
     #[command(flatten)]
-    tunnel: Tunnel,
-    /// The server's public identity; repeat it for others to try in order
-    #[arg(long, value_name = "FILE", required = true)]
-    peer: Vec<PathBuf>,
+    pub tunnel: Tunnel,
     /// Listen beyond loopback, so that other hosts can act as our identity
     #[arg(long)]
     allow_remote: bool,
 }
 
 pub fn run(forward: Forward) -> Result<()> {
-    let tunnel = &forward.tunnel;
-    tunnel.run(&forward.peer, async |mut operator, keys| {
-        let addresses = endpoint::addresses(&tunnel.address)?;
-        let remote = addresses.iter().find(|it| !it.ip().to_canonical().is_loopback());
+    super::run::<Forwarder>(&forward.tunnel, &forward)
+}
+
+impl Role for Forwarder {
+    type Arguments = Forward;
+
+    fn check(forward @ Forward { tunnel, .. }: &Forward, keys: &Keys) -> Result<()> {
+        let is_unix = addresses::unix_path(&tunnel.to).is_some();
+        ensure!(
+            !is_unix,
+            "`forward` goes --to HOST:PORT, and only its own address can be a Unix socket"
+        );
+        Connector::new(keys.ring.clone(), keys.peers.peers())?;
+        if addresses::unix_path(&tunnel.address).is_some() {
+            return addresses::check_unix(&tunnel.address);
+        }
+        let own = endpoint::addresses(&tunnel.address)?;
+        let remote = own.iter().find(|it| !it.ip().to_canonical().is_loopback());
         if let (Some(remote), false) = (remote, forward.allow_remote) {
-            bail!("whoever can reach {remote} would act as our identity: listen on loopback, or give --allow-remote");
+            bail!(
+                "whoever can reach {remote} would act as our identity: listen on loopback, or give --allow-remote"
+            );
         }
-        let options = tunnel.service.options();
-        let connector = Connector::with_options(keys.ring.clone(), keys.peers.peers(), options)?;
-        let port = Port::bind(&addresses[..]).await;
-        let mut port = port.with_context(|| format!("cannot listen on {}", tunnel.address))?;
-        target::refuse_loop(&tunnel.to, port.local_addrs())?;
-        let reloaded = connector.clone();
-        operator.begin(keys, port.local_addrs(), move |keys| {
-            let servers = endpoint::fitting(&keys.ring, &keys.peers.peers());
-            (reloaded.replace(keys.ring.clone(), servers)).expect("each is of one of our suites");
-            String::new()
-        });
-
-        let (mut open, room, mut warned) = (JoinSet::new(), tunnel.room(), None::<Instant>);
-        loop {
-            if open.len() == room && warned.is_none_or(|at| at.elapsed().as_secs() >= 10) {
-                note_if_room(format_args!("no room beside {room} connections, so new ones wait"));
-                warned = Some(Instant::now());
-            }
-            tokio::select! {
-                (plain, from) = next_client(&mut port), if open.len() < room => {
-                    open.spawn(forward_one(plain, from, connector.clone(), tunnel.to.clone()));
-                }
-                Some(_) = open.join_next() => {}
-                () = operator.stop() => break,
-            }
-        }
-        drop(port);
-        note("draining");
-        tokio::select! {
-            _ = timeout(tunnel.drain_limit(), async { while open.join_next().await.is_some() {} }) => {}
-            () = operator.stop() => {}
-        }
-        report_drain(open.len());
-        Ok(())
-    })
-}
-
-async fn next_client(port: &mut Port) -> (TcpStream, SocketAddr) {
-    loop {
-        match port.accept().await {
-            Ok(client) => return client,
-            Err(error) => {
-                note_if_room(format_args!("cannot take a connection: {error}"));
-                sleep(Duration::from_millis(100)).await;
-            }
-        }
+        addresses::refuse_loop(&tunnel.to, &own)
     }
-}
 
-async fn forward_one(plain: TcpStream, from: SocketAddr, connector: Connector, to: String) {
-    match connector.connect(&to).await {
-        Ok(stream) => join(stream, plain, from).await,
-        Err(error) => note_if_room(format!("reset {from}: cannot connect to {to}: {error}")),
+    async fn start(forward: &Forward, keys: &Keys) -> Result<(Self, End, Vec<String>)> {
+        let tunnel @ Tunnel { address, to, .. } = &forward.tunnel;
+        let connector =
+            Connector::with_options(keys.ring.clone(), keys.peers.peers(), tunnel.options())?;
+        let forwarder = match forward.allow_remote {
+            true => Self::bind_remote(address, connector.clone(), to).await,
+            false => Self::bind(address, connector.clone(), to).await,
+        };
+        let forwarder = forwarder.with_context(|| format!("cannot listen on {address}"))?;
+        let addresses = match forwarder.local_addrs() {
+            [] => vec![address.clone()],
+            all => all.iter().map(ToString::to_string).collect(),
+        };
+        Ok((forwarder, End::Client(connector), addresses))
+    }
+
+    async fn drain(&self, limit: Duration) -> usize {
+        self.shutdown(limit).await
     }
 }

@@ -103,3 +103,69 @@ fn bash_completes_a_command_from_the_script() {
         .unwrap();
     assert_eq!(end(bash, "").out, "inspect\n");
 }
+
+/// RFC 5280's layout around `key`, with every other field empty.
+fn certificate(key: &[u8], has_version: bool) -> Vec<u8> {
+    let sequence =
+        |inside: &[u8]| [&[0x30, 0x82], &(inside.len() as u16).to_be_bytes(), inside].concat();
+    let version: &[u8] = if has_version {
+        b"\xA0\x03\x02\x01\x02"
+    } else {
+        b""
+    };
+    let signed = sequence(&[version, b"\x02\x01\x07\x30\0\x30\0\x30\0\x30\0", key].concat());
+    sequence(&[&signed[..], b"\x30\0\x03\x01\0"].concat())
+}
+
+#[test]
+fn pubkey_alone_takes_the_key_out_of_a_certificate() {
+    let folder = Folder::new();
+    folder.keygen("FrodoKEM-976-AES", "kem");
+    let public = folder.read("kem.pub");
+    let key = latkex_ake::keyfile::KeyFile::parse(&public)
+        .unwrap()
+        .to_der();
+    let der = certificate(&key, true);
+    let pem =
+        pem_rfc7468::encode_string("CERTIFICATE", pem_rfc7468::LineEnding::CRLF, &der).unwrap();
+    for contents in [
+        der.clone(),
+        certificate(&key, false),
+        format!("subject=CN=kem\r\n\r\n{pem}").into(),
+    ] {
+        folder.write("certificate", contents);
+        let ended = folder.run("pubkey certificate");
+        assert!(ended.out.as_bytes() == public && ended.err.contains("checks no chain"));
+        folder.refuses(
+            "encaps --public certificate --ciphertext c",
+            "`latkex pubkey` takes its key out",
+        );
+    }
+    let foreign = include_bytes!("../../../ake/tests/keys/foreign/certificate.pem");
+    for (contents, cause) in [
+        (&foreign[..], "a key of the algorithm"),
+        (&der[..der.len() - 1], "cut short"),
+        (pem.repeat(2).as_bytes(), "several PEM blocks"),
+        (
+            &certificate(&[&[0x31], &key[1..]].concat(), true),
+            "damaged",
+        ),
+    ] {
+        folder.write("certificate", contents);
+        folder.refuses("pubkey certificate", cause);
+    }
+}
+
+#[test]
+#[ignore = "needs LATKEX_VECTORS"]
+fn bouncy_castles_certificate_has_the_key_of_its_secret_file() {
+    let folder = Folder::new();
+    let [certified, derived] = ["ee", "priv"].map(|name| {
+        folder.write(
+            name,
+            latkex_testkit::vector_bytes(&format!("certificates/frodokem-976-aes-{name}.der")),
+        );
+        folder.run(&format!("pubkey {name}")).out
+    });
+    assert!(certified == derived && certified.len() > 20_000);
+}

@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod delivery;
+#[cfg(unix)]
+mod fleet;
 mod inspect;
 mod keys;
 #[cfg(unix)]
