@@ -20,15 +20,23 @@ need_packages() {
     apt_get install --no-install-recommends "${missing[@]}"
 }
 
-botan_root=${XDG_CACHE_HOME:-$HOME/.cache}/latkex/botan
-botan_libraries=$botan_root/usr/lib/x86_64-linux-gnu
-# shellcheck disable=SC2034 # The other scripts use it.
-botan=("$botan_libraries/ld-linux-x86-64.so.2" --library-path "$botan_libraries" "$botan_root/usr/bin/botan")
+later_debian=${XDG_CACHE_HOME:-$HOME/.cache}/latkex
 
-# Debian 12's Botan has no TLS 1.3. So a later release's is unpacked into $botan_root, with all that
-# it depends on down to libc, by an apt that believes nothing to be installed.
-need_botan() {
-    local state mirror root=$botan_root
+# Usage: later_command PACKAGE PATH. Prints the words that run a program from `need_later`, one to a line.
+later_command() {
+    local libraries=$later_debian/$1/usr/lib/x86_64-linux-gnu
+    printf '%s\n' "$libraries/ld-linux-x86-64.so.2" --library-path "$libraries" "$later_debian/$1/$2"
+}
+
+# shellcheck disable=SC2034 # The other scripts use it.
+mapfile -t botan < <(later_command botan usr/bin/botan)
+
+# Usage: need_later PACKAGE...
+# Debian 12's Botan has no TLS 1.3, and its HAProxy reads no PROXY field of ours. So a later release's
+# packages are unpacked into a folder named after the first, with all that they depend on down to libc,
+# by an apt that believes nothing to be installed.
+need_later() {
+    local state mirror root=$later_debian/$1
     [[ ! -d $root ]] || return 0
     mkdir -p "${root%/*}"
     state=$(mktemp -d "$root.XXXXXX")
@@ -44,7 +52,7 @@ Dir::Cache "$state";
 APT { Install-Recommends "false"; Get::Download-Only "true"; };
 END
     apt-get -qq --config-file "$state/apt.conf" update
-    apt-get -qq --config-file "$state/apt.conf" install botan
+    apt-get -qq --config-file "$state/apt.conf" install "$@"
     find "$state/archives" -name '*.deb' -print0 | xargs -0 -I '{}' dpkg-deb --extract '{}' "$state/root"
     mv "$state/root" "$root"
     rm -r "$state"

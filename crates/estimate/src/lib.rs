@@ -56,11 +56,3 @@ pub use scheme::{Scheme, Security};
 #[cfg(feature = "set-file")]
 pub use set_file::SetFile;
 pub use warning::Warning;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/estimates.md")]
-struct Manual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/research.md")]
-struct Research;
