@@ -81,5 +81,6 @@ pub use handshake::session::Session;
 pub use handshake::signatures::{MlDsa65, SignatureScheme};
 pub use handshake::suite::{ConfirmingSuite, Suite};
 pub use kem::fo::{FujisakiOkamoto, RarelyFails};
-pub use kem::hybrid::X25519Hybrid;
+pub use kem::hybrid::{P384Hybrid, X25519Hybrid};
+pub use kem::ml_kem::MlKem1024;
 pub use latkex_core::{Error as KeyError, PublicKey, SecretKey};

@@ -8,7 +8,7 @@ pub mod types {
     pub use latkex_ake::research::one_pass::OnePassSuite;
     pub use latkex_ake::research::*;
     pub use latkex_ake::suites::*;
-    pub use latkex_ake::{ConfirmingSuite, Suite, X25519Hybrid};
+    pub use latkex_ake::{ConfirmingSuite, MlKem1024, P384Hybrid, Suite, X25519Hybrid};
     pub use latkex_bliss::{
         BlissBI, BlissBII, BlissBIII, BlissBIV, BlissI, BlissII, BlissIII, BlissIV, ParameterSet,
     };

@@ -85,11 +85,11 @@ pub fn run(json: bool, out: &mut dyn Write) -> Result<()> {
         return Ok(writeln!(out, "{:#}", Value::from_iter(entries))?);
     }
     for (kind, headings, rows) in tables() {
-        writeln!(out, "{kind:38}{:16}  public key  {headings}", "security")?;
+        writeln!(out, "{kind:42}{:16}  public key  {headings}", "security")?;
         for (Listing { name, standing, .. }, row) in rows {
             let (size, text) = (row.public_key_size, row.text);
             let security = security_column(name, standing);
-            writeln!(out, "{name:38}{security}{size:12}  {text}")?;
+            writeln!(out, "{name:42}{security}{size:12}  {text}")?;
         }
         writeln!(out)?;
     }

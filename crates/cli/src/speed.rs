@@ -48,7 +48,7 @@ pub fn run(Speed { filter, set, json }: Speed, out: &mut dyn Write) -> Result<()
     if !json {
         writeln!(
             out,
-            "{:38}{:17}{:>10}  backend",
+            "{:42}{:17}{:>10}  backend",
             "scheme", "operation", "µs"
         )?;
     }
@@ -83,7 +83,7 @@ fn print(scheme: &str, timings: Timings, json: bool, out: &mut dyn Write) -> Res
             writeln!(out, "{line}")?;
         } else {
             let micros = time.as_secs_f64() * 1e6;
-            writeln!(out, "{scheme:37} {op:17}{micros:10.1}  {backend}")?;
+            writeln!(out, "{scheme:41} {op:17}{micros:10.1}  {backend}")?;
         }
     }
     Ok(())

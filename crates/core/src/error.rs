@@ -3,7 +3,7 @@
 use core::fmt;
 
 /// Why a key, ciphertext or seed was refused. It never depends on a secret of the receiver's: a
-/// CCA-secure KEM answers a forged ciphertext of the right length with a useless shared secret.
+/// CCA-secure KEM answers a forged but well-formed ciphertext with a useless shared secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
@@ -43,6 +43,13 @@ pub enum Error {
         /// The scheme's name.
         scheme: &'static str,
     },
+    /// A hybrid's P-384 half is not an uncompressed point on that curve.
+    NotOnCurve {
+        /// The scheme's name.
+        scheme: &'static str,
+        /// What the bytes were given as.
+        item: &'static str,
+    },
 }
 
 impl fmt::Display for Error {
@@ -73,6 +80,9 @@ impl fmt::Display for Error {
                     f,
                     "{scheme} secret key is damaged: it does not fit its own public key"
                 )
+            }
+            Self::NotOnCurve { scheme, item } => {
+                write!(f, "{scheme} {item} has a point that is not on the curve")
             }
             Self::LowOrderPoint { scheme } => {
                 write!(

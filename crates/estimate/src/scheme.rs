@@ -56,7 +56,8 @@ impl Scheme {
     /// If there is none.
     pub fn named(name: &str) -> Result<Self, Error> {
         let plain = listings().map(|entry| ("", entry));
-        let kems = listings().filter(|entry| matches!(entry.family, Family::Kem(_)));
+        let kems =
+            listings().filter(|entry| matches!(entry.family, Family::Kem(_)) && !entry.is_hybrid());
         let hybrids = kems.map(|entry| (Listing::HYBRID_PREFIX, entry));
         let found = plain.chain(hybrids).find(|(prefix, entry)| {
             name.split_at_checked(prefix.len())
@@ -226,12 +227,12 @@ impl Scheme {
     }
 }
 
-/// A hybrid has its KEM's figures, and so no listing of its own here.
+/// An X25519 hybrid has its KEM's figures, and so no listing of its own here.
 fn listings() -> impl Iterator<Item = Listing> {
     let all = catalogue::list!((); kem<K> => (), signature<G> => (), suite<S> => ());
     all.into_iter()
         .map(|(listing, ())| listing)
-        .filter(|listing| !listing.is_hybrid())
+        .filter(|listing| !listing.name.starts_with(Listing::HYBRID_PREFIX))
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -9,7 +9,7 @@
 //! | Encrypt one connection between two parties who know each other | `channel::blocking` or `channel::tokio` | `std`, `tokio` |
 //! | Authenticate and agree on a key, over your own transport | [`Initiator`] and [`Responder`] | |
 //! | Use FrodoKEM in HTTPS, or in any rustls connection | `tls::client` and `tls::server` | `tls`, and `axum` for its listener |
-//! | Send a secret to a public key | [`SecretKey`], of a set from [`frodo`] or [`newhope`] | |
+//! | Send a secret to a public key | [`SecretKey`], of [`MlKem1024`] or of a set from [`frodo`] or [`newhope`] | |
 //! | Sign | [`ml_dsa::SigningKey`] | |
 //! | Read or write a key, in a file or as text | [`keyfile`] | |
 //! | Choose a suite | [`suites`] | |

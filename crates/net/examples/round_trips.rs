@@ -57,6 +57,9 @@ mod linux {
         let _link = Link::start()?;
         let trips = [
             (measure::<FsxyX25519FrodoKem976Aes>().await?, 5.0),
+            (measure::<FsxyX25519MlKem1024FrodoKem976Aes>().await?, 5.0),
+            (measure::<FsxyX25519MlKem1024>().await?, 3.0),
+            (measure::<FsxyP384FrodoKem1344Aes>().await?, 7.0),
             (measure::<FsxyX25519NewHope1024>().await?, 3.0),
             (measure::<PeikertX25519NewHope1024MlDsa65>().await?, 3.0),
         ];

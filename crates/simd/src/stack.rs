@@ -1,6 +1,7 @@
 //! Overwriting the stack.
 
 use core::mem::MaybeUninit;
+use core::ops::RangeInclusive;
 
 use crate::{Simd, Tile, Vector};
 
@@ -10,8 +11,11 @@ pub const OPTIMISED: bool = !cfg!(unoptimised);
 /// More than the bytes at the top of a wipe that it leaves out.
 pub const STACK_SPACER: usize = size_of::<Tile>();
 
-/// The most that is wiped in one frame.
-const ONE_FRAME: usize = 97 * size_of::<Tile>();
+/// The most that latkex's own schemes need.
+const USUAL: usize = 97 * size_of::<Tile>();
+/// What the `ml-kem` crate needs. A lesser depth must not claim a frame of this size.
+const ML_KEM: RangeInclusive<usize> = 92 << 10..=LARGEST_FRAME;
+const LARGEST_FRAME: usize = 209 * size_of::<Tile>();
 /// What an unoptimised build wipes beyond that, or beyond a greater depth.
 const UNOPTIMISED_EXCESS: usize = 352 << 10;
 /// The size of each frame in a deeper wipe.
@@ -20,14 +24,17 @@ const LINK: usize = 2 << 10;
 /// Zeroes `depth` bytes below the caller's frame, where the functions that it has just called had
 /// theirs. A depth holds only for an optimised build, so any other zeroes far more.
 pub fn wipe_stack(depth: usize) {
-    if depth > ONE_FRAME {
+    if depth > USUAL && !ML_KEM.contains(&depth) {
         let depth = depth.saturating_add(if OPTIMISED { 0 } else { UNOPTIMISED_EXCESS });
         // Padding lies between the frames of a chain. The second chain's lies elsewhere.
         chain::<LINK>(depth);
         return chain::<{ LINK / 2 }>(depth);
     }
     if !OPTIMISED {
-        return zeroize::zeroize_stack::<{ ONE_FRAME + UNOPTIMISED_EXCESS }>();
+        return match depth {
+            ..=USUAL => zeroize::zeroize_stack::<{ USUAL + UNOPTIMISED_EXCESS }>(),
+            _ => zeroize::zeroize_stack::<{ LARGEST_FRAME + UNOPTIMISED_EXCESS }>(),
+        };
     }
     // The whole of a frame is claimed, and each of its pages probed, however little is written. Each
     // size is a common depth and the spacer.
@@ -38,7 +45,8 @@ pub fn wipe_stack(depth: usize) {
             ..=25 => in_own_frame::<_, 25>(simd, tiles),
             26..=65 => in_own_frame::<_, 65>(simd, tiles),
             66..=81 => in_own_frame::<_, 81>(simd, tiles),
-            _ => in_own_frame::<_, 97>(simd, tiles),
+            82..=97 => in_own_frame::<_, 97>(simd, tiles),
+            _ => in_own_frame::<_, 209>(simd, tiles),
         }
     );
 }

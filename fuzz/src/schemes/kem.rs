@@ -69,7 +69,11 @@ fn reusable<K: CcaKem>(input: &mut Input) {
             // Implicit rejection: no error, and never the sender's secret.
             let bytes = input.edit(ciphertext);
             let outcome = plain.decapsulate(&bytes);
-            assert_eq!(outcome.is_ok(), bytes.len() == K::CIPHERTEXT_SIZE);
+            let has_new_point =
+                K::NAME.starts_with("P384-") && bytes.last_chunk::<97>() != ciphertext.last_chunk();
+            if !(has_new_point && matches!(outcome, Err(Error::NotOnCurve { .. }))) {
+                assert_eq!(outcome.is_ok(), bytes.len() == K::CIPHERTEXT_SIZE);
+            }
             assert_eq!(outcome.as_ref() == Ok(sent), bytes == *ciphertext);
             assert_eq!(prepared.decapsulate(&bytes), outcome);
         }

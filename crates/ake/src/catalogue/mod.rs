@@ -10,7 +10,7 @@ use latkex_lwe_frodo::*;
 use latkex_ring_lwe::*;
 
 use crate::suites::*;
-use crate::{FujisakiOkamoto, X25519Hybrid};
+use crate::{FujisakiOkamoto, MlKem1024, P384Hybrid, X25519Hybrid};
 use Standing::{Ordinary, Research};
 use visitor::Lister;
 
@@ -40,6 +40,9 @@ pub fn visit(visitor: &mut impl Visitor) {
     add.limited::<EFrodoKem976Shake>(Ordinary);
     add.limited::<EFrodoKem1344Aes>(Ordinary);
     add.limited::<EFrodoKem1344Shake>(Ordinary);
+    add.unlimited::<MlKem1024>(Ordinary);
+    add.unlimited::<X25519Hybrid<MlKem1024>>(Ordinary);
+    add.unlimited::<P384Hybrid<FrodoKem1344Aes>>(Ordinary);
     add.unlimited::<X25519Hybrid<FrodoKem976Aes>>(Ordinary);
     add.limited::<X25519Hybrid<EFrodoKem976Aes>>(Ordinary);
     add.unlimited::<X25519Hybrid<NewHope1024Cca>>(Ordinary);
@@ -84,6 +87,9 @@ pub fn visit(visitor: &mut impl Visitor) {
     add.ml_dsa();
 
     add.confirming::<FsxyX25519FrodoKem976Aes>(Ordinary);
+    add.confirming::<FsxyX25519MlKem1024FrodoKem976Aes>(Ordinary);
+    add.confirming::<FsxyX25519MlKem1024>(Ordinary);
+    add.confirming::<FsxyP384FrodoKem1344Aes>(Ordinary);
     add.confirming::<FsxyX25519NewHope1024>(Ordinary);
     add.confirming::<PeikertX25519NewHope1024MlDsa65>(Ordinary);
     #[cfg(feature = "research")]

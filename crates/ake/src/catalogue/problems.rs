@@ -3,7 +3,8 @@
 use latkex_core::parameters::{Construction, Described, Noise, Parameters};
 use latkex_core::{Kem, StaticKem};
 
-use crate::{Fsxy, FujisakiOkamoto, MlDsa65, Peikert, SignatureScheme, X25519Hybrid};
+use crate::kem::hybrid::{Curve, Hybrid};
+use crate::{Fsxy, FujisakiOkamoto, MlDsa65, MlKem1024, Peikert, SignatureScheme};
 
 /// One lattice problem that a scheme rests on.
 #[derive(Clone, Copy, Debug)]
@@ -38,8 +39,23 @@ impl<K: Kem + Described> KemProblem for K {
     const PROBLEM: Problem = Problem::of::<K>(K::NAME);
 }
 
-/// X25519 counts for nothing, as a quantum computer breaks it.
-impl<K: KemProblem> KemProblem for X25519Hybrid<K> {
+/// FIPS 203 has k = 4 polynomials of degree 256 and η = 2, and a ciphertext has one more.
+impl KemProblem for MlKem1024 {
+    const PROBLEM: Problem = Problem {
+        name: Self::NAME,
+        parameters: Parameters {
+            n: 4 * 256,
+            q: 3329,
+            noise: Noise::Binomial(2),
+            construction: Construction::Other,
+        },
+        samples: Some(5 * 256),
+        is_capped_by_failures: false,
+    };
+}
+
+/// The curve counts for nothing, as a quantum computer breaks it.
+impl<C: Curve, K: KemProblem> KemProblem for Hybrid<C, K> {
     const PROBLEM: Problem = K::PROBLEM;
 }
 

@@ -26,12 +26,12 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// What the name of a KEM's hybrid starts with.
+    /// What the name of the hybrid that every KEM has starts with.
     pub const HYBRID_PREFIX: &str = "X25519-";
 
-    /// Whether it is another KEM paired with X25519.
+    /// Whether it is another KEM paired with a curve.
     pub fn is_hybrid(&self) -> bool {
-        self.name.starts_with(Self::HYBRID_PREFIX)
+        self.name.starts_with(Self::HYBRID_PREFIX) || self.name.starts_with("P384-")
     }
 }
 

@@ -7,8 +7,9 @@ use latkex_core::rand_core::CryptoRng;
 use latkex_core::secret::{SecretBuffer, reject_unless};
 use latkex_core::side_by_side::{self, decapsulate, encapsulate, generate, hashed, recognise};
 use latkex_core::subtle::{Choice, ConditionallySelectable};
-use latkex_core::{EphemeralSecret, Kem, PublicKey, SecretKey, SharedSecret, StaticKem};
+use latkex_core::{EphemeralSecret, Kem, PublicKey, SecretKey, SharedSecret, StaticKem, hazmat};
 use latkex_simd::keccak::{Lanes, join};
+use latkex_simd::taint::declassified;
 
 use super::coins::{Coins, Fresh};
 use super::framing::opening_in;
@@ -85,6 +86,13 @@ impl<K: StaticKem, T: Kem> Protocol for Fsxy<K, T> {
 
     fn public_bytes(public: &PublicKey<K>) -> &[u8] {
         public.as_bytes()
+    }
+
+    fn hides(secret: &SecretKey<K>, other: &PublicKey<K>) -> bool {
+        let sent = hazmat::encapsulate(other, &alloc::vec![0; K::COINS_SIZE]);
+        let opened = sent.and_then(|(ciphertext, _)| hazmat::recognise(secret, &ciphertext));
+        // Anyone could see that the two public keys share a part.
+        opened.is_ok_and(|(_, is_ours)| declassified(is_ours))
     }
 
     fn prepare_secret(secret: &SecretKey<K>) -> Option<SecretKey<K>> {

@@ -22,6 +22,8 @@ use crate::{Error, Fingerprint, Identity, KeyError, PublicIdentity, SignatureSch
 /// The responder encapsulates to an `Ephemeral` key of the initiator's. Each side then signs the
 /// exchange with its `Static` key, and ties its identity to the secret with a MAC. The session stays
 /// safe if both static keys leak later. Identities are not hidden.
+///
+/// An identity's key must sign nothing else: a signature made elsewhere could be used in a handshake.
 #[derive(Debug)]
 pub struct Peikert<Static: SignatureScheme, Ephemeral: Kem>(PhantomData<(Static, Ephemeral)>);
 

@@ -27,6 +27,11 @@ pub trait Protocol: Sized + 'static {
     fn secret_bytes(secret: &Self::Secret) -> &[u8];
     fn public_bytes(public: &Self::Public) -> &[u8];
 
+    /// Whether a responder with `secret` would take for its own a message 1 that is meant for `other`.
+    fn hides(_secret: &Self::Secret, _other: &Self::Public) -> bool {
+        false
+    }
+
     /// The same key made faster, or `None` if there is nothing to gain.
     fn prepare_secret(_: &Self::Secret) -> Option<Self::Secret> {
         None

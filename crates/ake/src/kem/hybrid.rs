@@ -1,20 +1,18 @@
-//! A lattice KEM and X25519 as one KEM.
+//! A lattice KEM and an elliptic curve as one KEM.
 
 use core::marker::PhantomData;
 
 use latkex_core::hazmat::{RawKem, greatest_depth};
+use latkex_core::name::Name;
 use latkex_core::secret::SecretBuffer;
 use latkex_core::side_by_side::KeyHash;
 use latkex_core::subtle::Choice;
 use latkex_core::{CcaKem, Error, Kem, StaticKem};
 use latkex_simd::keccak::Lanes;
 
-use super::x25519::{self, Bytes as Scalar};
+use super::p384::P384;
+use super::x25519::X25519;
 use crate::handshake::prf::{DIGEST_SIZE, Prf};
-use latkex_core::name::Name;
-
-/// The bytes in an X25519 scalar or point.
-const CURVE_SIZE: usize = 32;
 
 /// The KEM `K` paired with X25519: secure while either is, and as reusable as `K`.
 ///
@@ -34,76 +32,114 @@ const CURVE_SIZE: usize = 32;
 ///
 /// The hybrids of NewHope512-CCA and NewHope1024-CCA implement RustCrypto's `kem` traits. FrodoKEM's
 /// cannot, as those traits need a type for each length and `hybrid-array` has none for theirs.
+pub type X25519Hybrid<K> = Hybrid<X25519, K>;
+
+/// The KEM `K` paired with P-384 by the combiner of NIST's SP 800-227: secure while either is, and as
+/// reusable as `K`. It has the methods of [`X25519Hybrid`].
+///
+/// Public keys and ciphertexts are `K`'s followed by an uncompressed point of 97 bytes, and one that is
+/// not on the curve is refused. Its name is `K`'s after `P384-`.
+pub type P384Hybrid<K> = Hybrid<P384, K>;
+
+/// The KEM `K` paired with the curve `C`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct X25519Hybrid<K>(PhantomData<fn() -> K>);
+pub struct Hybrid<C, K>(PhantomData<fn() -> (C, K)>);
 
-impl<K: Kem> X25519Hybrid<K> {
-    const PRF: Prf = Prf(Self::NAME);
-    const JOINED_NAME: &Name = &Name::join("X25519-", K::NAME);
+/// What sets one hybrid apart from another. Every slice has its right length, and every point has
+/// passed `check_point`.
+pub trait Curve: 'static {
+    const PREFIX: &str;
+    /// Also of the secret that `agree` writes. Any bytes are a scalar.
+    const SCALAR_SIZE: usize;
+    const POINT_SIZE: usize;
+    /// Whether the combiner takes the recipient's whole public key, and not only its point.
+    const HASHES_LATTICE_KEY: bool;
+    const STACK_DEPTH: usize;
 
-    /// Both halves' randomness from one seed: `length` bytes for `K`, then a scalar.
-    fn split_seed(label: &str, seed: &[u8], length: usize) -> (SecretBuffer, Scalar) {
-        let mut stream = Self::PRF.stream(label, &[seed]);
-        let (mut lattice, mut scalar) = (SecretBuffer::zeroed(length), [0; CURVE_SIZE]);
-        stream.squeeze(&mut lattice);
-        stream.squeeze(&mut scalar);
-        (lattice, scalar)
+    fn public_point(scalar: &[u8], point: &mut [u8]);
+    fn agree(scalar: &[u8], point: &[u8], shared: &mut [u8]);
+    fn combine(of: Transcript<'_>, shared: &mut [u8]);
+
+    fn check_point(_scheme: &'static str, _item: &'static str, _: &[u8]) -> Result<(), Error> {
+        Ok(())
     }
 
-    /// The two secrets alone would not be CCA-secure: X25519 has several ciphertexts for one
-    /// secret. Hashing its points also makes a check for small orders unnecessary, except
-    /// in an identity.
-    fn combine(
+    fn check_identity(_scheme: &'static str, _point: &[u8]) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// What a combiner may hash.
+#[expect(missing_debug_implementations, reason = "it holds secrets")]
+pub struct Transcript<'a> {
+    pub name: &'static str,
+    /// The two halves' secrets.
+    pub lattice: &'a [u8],
+    pub curve: &'a [u8],
+    /// The lattice half, and the sender's point.
+    pub ciphertext: [&'a [u8]; 2],
+    pub lattice_hashes_ciphertext: bool,
+    pub recipient: &'a [u8],
+}
+
+impl<C: Curve, K: Kem> Hybrid<C, K> {
+    const JOINED_NAME: &Name = &Name::join(C::PREFIX, K::NAME);
+    /// Where the part of the public key that is hashed begins. A secret key ends with a copy of it.
+    const HASHED_FROM: usize = if C::HASHES_LATTICE_KEY {
+        0
+    } else {
+        K::PUBLIC_KEY_SIZE
+    };
+
+    /// Both halves' randomness from one seed: `length` bytes for `K`, then a scalar.
+    fn split_seed(label: &str, seed: &[u8], length: usize) -> SecretBuffer {
+        Prf(Self::NAME).expand(label, &[seed], length + C::SCALAR_SIZE)
+    }
+
+    /// Agrees with the other party's `point`, and combines.
+    fn conclude(
         lattice: &[u8],
-        curve: &[u8],
+        [scalar, point]: [&[u8]; 2],
         ciphertext: &[u8],
         recipient: &[u8],
         shared: &mut [u8],
     ) {
-        let (lattice_ciphertext, sender) = ciphertext.split_at(K::CIPHERTEXT_SIZE);
-        let fields = [lattice, curve, sender, recipient, lattice_ciphertext];
-        let fields = if K::HASHES_CIPHERTEXT {
-            &fields[..4]
-        } else {
-            &fields
+        let mut curve = SecretBuffer::zeroed(C::SCALAR_SIZE);
+        C::agree(scalar, point, &mut curve);
+        let transcript = Transcript {
+            name: Self::NAME,
+            lattice,
+            curve: &curve,
+            ciphertext: ciphertext.split_at(K::CIPHERTEXT_SIZE).into(),
+            lattice_hashes_ciphertext: K::HASHES_CIPHERTEXT,
+            recipient,
         };
-        Self::PRF.stream("hybrid-secret", fields).squeeze(shared);
-    }
-
-    /// `K`'s secret key, the scalar, and its point.
-    fn split_secret_key(secret: &[u8]) -> (&[u8], &Scalar, &[u8]) {
-        let (lattice, curve) = secret.split_at(K::SECRET_KEY_SIZE);
-        let (scalar, point) = curve.split_at(CURVE_SIZE);
-        (lattice, curve_bytes(scalar), point)
+        C::combine(transcript, shared);
     }
 }
 
 /// The lanes lie above whichever half is deeper.
-const fn stack_depth(lattice: usize) -> usize {
-    const CURVE: usize = 20 << 10;
-    (4 << 10) + if lattice > CURVE { lattice } else { CURVE }
+const fn stack_depth(lattice: usize, curve: usize) -> usize {
+    (4 << 10) + if lattice > curve { lattice } else { curve }
 }
 
-fn curve_bytes(bytes: &[u8]) -> &[u8; CURVE_SIZE] {
-    bytes.try_into().expect("the key types check every length")
-}
-
-impl<K: Kem> Kem for X25519Hybrid<K> {
+impl<C: Curve, K: Kem> Kem for Hybrid<C, K> {
     const NAME: &str = Self::JOINED_NAME.as_str();
-    const PUBLIC_KEY_SIZE: usize = K::PUBLIC_KEY_SIZE + CURVE_SIZE;
-    const CIPHERTEXT_SIZE: usize = K::CIPHERTEXT_SIZE + CURVE_SIZE;
+    const PUBLIC_KEY_SIZE: usize = K::PUBLIC_KEY_SIZE + C::POINT_SIZE;
+    const CIPHERTEXT_SIZE: usize = K::CIPHERTEXT_SIZE + C::POINT_SIZE;
     const SHARED_SECRET_SIZE: usize = DIGEST_SIZE;
 }
 
-impl<K: Kem> RawKem for X25519Hybrid<K> {
-    const SECRET_KEY_SIZE: usize = K::SECRET_KEY_SIZE + 2 * CURVE_SIZE;
+impl<C: Curve, K: Kem> RawKem for Hybrid<C, K> {
+    const SECRET_KEY_SIZE: usize =
+        K::SECRET_KEY_SIZE + C::SCALAR_SIZE + Self::PUBLIC_KEY_SIZE - Self::HASHED_FROM;
     const SEED_SIZE: usize = DIGEST_SIZE;
     const COINS_SIZE: usize = DIGEST_SIZE;
     const HASHES_CIPHERTEXT: bool = true;
     /// Only by the lattice half.
     const RECOGNISES_CIPHERTEXTS: bool = K::RECOGNISES_CIPHERTEXTS;
-    const STACK_DEPTH: usize = stack_depth(K::STACK_DEPTH);
-    const DECAPSULATION_STACK_DEPTH: usize = stack_depth(greatest_depth::<K>());
+    const STACK_DEPTH: usize = stack_depth(K::STACK_DEPTH, C::STACK_DEPTH);
+    const DECAPSULATION_STACK_DEPTH: usize = stack_depth(greatest_depth::<K>(), C::STACK_DEPTH);
     type Prepared = K::Prepared;
 
     fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
@@ -112,6 +148,10 @@ impl<K: Kem> RawKem for X25519Hybrid<K> {
 
     fn raw_prepare(public: &[u8]) -> K::Prepared {
         K::raw_prepare(&public[..K::PUBLIC_KEY_SIZE])
+    }
+
+    fn raw_expand_secret(secret: &[u8]) -> Option<K::Prepared> {
+        K::raw_expand_secret(&secret[..K::SECRET_KEY_SIZE])
     }
 
     fn raw_encapsulate(
@@ -147,13 +187,14 @@ impl<K: Kem> RawKem for X25519Hybrid<K> {
     }
 
     async fn raw_generate_in(lanes: &Lanes, seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
-        let (seed, scalar) = Self::split_seed("hybrid-seed", seed, K::SEED_SIZE);
-        let (public, point) = public.split_at_mut(K::PUBLIC_KEY_SIZE);
-        let (secret, curve) = secret.split_at_mut(K::SECRET_KEY_SIZE);
-        K::raw_generate_in(lanes, &seed, public, secret).await;
-        point.copy_from_slice(&x25519::public_point(&scalar));
-        curve[..CURVE_SIZE].copy_from_slice(&scalar);
-        curve[CURVE_SIZE..].copy_from_slice(point);
+        let seeds = Self::split_seed("hybrid-seed", seed, K::SEED_SIZE);
+        let (seed, scalar) = seeds.split_at(K::SEED_SIZE);
+        let (lattice, point) = public.split_at_mut(K::PUBLIC_KEY_SIZE);
+        let (secret, rest) = secret.split_at_mut(K::SECRET_KEY_SIZE);
+        K::raw_generate_in(lanes, seed, lattice, secret).await;
+        C::public_point(scalar, point);
+        rest[..C::SCALAR_SIZE].copy_from_slice(scalar);
+        rest[C::SCALAR_SIZE..].copy_from_slice(&public[Self::HASHED_FROM..]);
     }
 
     fn raw_hash_key_in(lanes: &Lanes, public: &[u8]) -> impl Future<Output = Option<KeyHash>> {
@@ -169,23 +210,15 @@ impl<K: Kem> RawKem for X25519Hybrid<K> {
         ciphertext: &mut [u8],
         shared: &mut [u8],
     ) {
-        let (coins, scalar) = Self::split_seed("hybrid-coins", coins, K::COINS_SIZE);
-        let (public, recipient) = public.split_at(K::PUBLIC_KEY_SIZE);
-        let (lattice_ciphertext, sender) = ciphertext.split_at_mut(K::CIPHERTEXT_SIZE);
+        let all_coins = Self::split_seed("hybrid-coins", coins, K::COINS_SIZE);
+        let (coins, scalar) = all_coins.split_at(K::COINS_SIZE);
+        let (key, point) = public.split_at(K::PUBLIC_KEY_SIZE);
+        let (sent, sender) = ciphertext.split_at_mut(K::CIPHERTEXT_SIZE);
         let mut lattice = SecretBuffer::zeroed(K::SHARED_SECRET_SIZE);
-        K::raw_encapsulate_in(
-            lanes,
-            public,
-            prepared,
-            hash,
-            &coins,
-            lattice_ciphertext,
-            &mut lattice,
-        )
-        .await;
-        sender.copy_from_slice(&x25519::public_point(&scalar));
-        let curve = x25519::agree(&scalar, curve_bytes(recipient));
-        Self::combine(&lattice, &curve, ciphertext, recipient, shared);
+        K::raw_encapsulate_in(lanes, key, prepared, hash, coins, sent, &mut lattice).await;
+        C::public_point(scalar, sender);
+        let recipient = &public[Self::HASHED_FROM..];
+        Self::conclude(&lattice, [scalar, point], ciphertext, recipient, shared);
     }
 
     async fn raw_recognise_in(
@@ -195,43 +228,43 @@ impl<K: Kem> RawKem for X25519Hybrid<K> {
         ciphertext: &[u8],
         shared: &mut [u8],
     ) -> Choice {
-        let (secret, scalar, recipient) = Self::split_secret_key(secret);
-        let (lattice_ciphertext, sender) = ciphertext.split_at(K::CIPHERTEXT_SIZE);
+        let (secret, rest) = secret.split_at(K::SECRET_KEY_SIZE);
+        let (scalar, recipient) = rest.split_at(C::SCALAR_SIZE);
+        let (sent, sender) = ciphertext.split_at(K::CIPHERTEXT_SIZE);
         let mut lattice = SecretBuffer::zeroed(K::SHARED_SECRET_SIZE);
-        let is_ours =
-            K::raw_recognise_in(lanes, secret, prepared, lattice_ciphertext, &mut lattice).await;
-        let curve = x25519::agree(scalar, curve_bytes(sender));
-        Self::combine(&lattice, &curve, ciphertext, recipient, shared);
+        let is_ours = K::raw_recognise_in(lanes, secret, prepared, sent, &mut lattice).await;
+        Self::conclude(&lattice, [scalar, sender], ciphertext, recipient, shared);
         is_ours
     }
 
     fn check_public_key(public: &[u8]) -> Result<(), Error> {
-        K::check_public_key(&public[..K::PUBLIC_KEY_SIZE])
+        let (lattice, point) = public.split_at(K::PUBLIC_KEY_SIZE);
+        C::check_point(Self::NAME, "public key", point)?;
+        K::check_public_key(lattice)
     }
 
-    /// Anyone can compute a secret that is shared with a point of low order.
     fn check_identity(public: &[u8]) -> Result<(), Error> {
         let (lattice, point) = public.split_at(K::PUBLIC_KEY_SIZE);
-        if x25519::has_low_order(curve_bytes(point)) {
-            return Err(Error::LowOrderPoint { scheme: Self::NAME });
-        }
+        C::check_identity(Self::NAME, point)?;
         K::check_identity(lattice)
     }
 
     fn check_ciphertext(ciphertext: &[u8]) -> Result<(), Error> {
-        K::check_ciphertext(&ciphertext[..K::CIPHERTEXT_SIZE])
+        let (lattice, point) = ciphertext.split_at(K::CIPHERTEXT_SIZE);
+        C::check_point(Self::NAME, "ciphertext", point)?;
+        K::check_ciphertext(lattice)
     }
 }
 
-impl<K: CcaKem> CcaKem for X25519Hybrid<K> {
+impl<C: Curve, K: CcaKem> CcaKem for Hybrid<C, K> {
     fn raw_public_key(secret: &[u8], public: &mut [u8]) {
         let (public, point) = public.split_at_mut(K::PUBLIC_KEY_SIZE);
         K::raw_public_key(&secret[..K::SECRET_KEY_SIZE], public);
-        point.copy_from_slice(&secret[K::SECRET_KEY_SIZE + CURVE_SIZE..]);
+        point.copy_from_slice(&secret[Self::SECRET_KEY_SIZE - C::POINT_SIZE..]);
     }
 }
 
-impl<K: StaticKem> StaticKem for X25519Hybrid<K> {}
+impl<C: Curve, K: StaticKem> StaticKem for Hybrid<C, K> {}
 
 latkex_core::__impl_rustcrypto!(X25519Hybrid<latkex_ring_lwe::NewHope512Cca>);
 latkex_core::__impl_rustcrypto!(X25519Hybrid<latkex_ring_lwe::NewHope1024Cca>);

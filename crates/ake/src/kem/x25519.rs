@@ -2,10 +2,61 @@
 
 #[cfg(with_graviola)]
 use graviola::key_agreement::x25519::{PublicKey, StaticPrivateKey};
+use latkex_core::Error;
 
-pub(super) type Bytes = [u8; 32];
+use super::hybrid::{Curve, Transcript};
+use crate::handshake::prf::Prf;
 
-pub(super) fn public_point(scalar: &Bytes) -> Bytes {
+type Bytes = [u8; 32];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct X25519;
+
+impl Curve for X25519 {
+    const PREFIX: &str = "X25519-";
+    const SCALAR_SIZE: usize = 32;
+    const POINT_SIZE: usize = 32;
+    const HASHES_LATTICE_KEY: bool = false;
+    const STACK_DEPTH: usize = 20 << 10;
+
+    fn public_point(scalar: &[u8], point: &mut [u8]) {
+        point.copy_from_slice(&public_point(sized(scalar)));
+    }
+
+    fn agree(scalar: &[u8], point: &[u8], shared: &mut [u8]) {
+        shared.copy_from_slice(&agree(sized(scalar), sized(point)));
+    }
+
+    /// The two secrets alone would not be CCA-secure: X25519 has several ciphertexts for one
+    /// secret. Hashing its points also makes a check for small orders unnecessary, except
+    /// in an identity.
+    fn combine(of: Transcript<'_>, shared: &mut [u8]) {
+        let [lattice_ciphertext, sender] = of.ciphertext;
+        let fields = [
+            of.lattice,
+            of.curve,
+            sender,
+            of.recipient,
+            lattice_ciphertext,
+        ];
+        let fields = &fields[..if of.lattice_hashes_ciphertext { 4 } else { 5 }];
+        Prf(of.name).stream("hybrid-secret", fields).squeeze(shared);
+    }
+
+    /// Anyone can compute a secret that is shared with a point of low order.
+    fn check_identity(scheme: &'static str, point: &[u8]) -> Result<(), Error> {
+        match has_low_order(sized(point)) {
+            true => Err(Error::LowOrderPoint { scheme }),
+            false => Ok(()),
+        }
+    }
+}
+
+fn sized(bytes: &[u8]) -> &Bytes {
+    bytes.try_into().expect("the key types check every length")
+}
+
+fn public_point(scalar: &Bytes) -> Bytes {
     #[cfg(with_graviola)]
     if crate::graviola_support::is_usable() {
         return StaticPrivateKey::from_array(scalar).public_key().as_bytes();
@@ -14,7 +65,7 @@ pub(super) fn public_point(scalar: &Bytes) -> Bytes {
 }
 
 /// A point of low order gives zero, whatever the scalar.
-pub(super) fn agree(scalar: &Bytes, point: &Bytes) -> Bytes {
+fn agree(scalar: &Bytes, point: &Bytes) -> Bytes {
     #[cfg(with_graviola)]
     if crate::graviola_support::is_usable() {
         let shared =
@@ -25,7 +76,7 @@ pub(super) fn agree(scalar: &Bytes, point: &Bytes) -> Bytes {
 }
 
 /// For a public `point`. X25519 makes any scalar a multiple of the cofactor, and of no large order.
-pub(super) fn has_low_order(point: &Bytes) -> bool {
+fn has_low_order(point: &Bytes) -> bool {
     agree(&[1; 32], point) == [0; 32]
 }
 

@@ -10,7 +10,7 @@ use pkcs8::der::{self, Decode, Encode, ErrorKind, Reader, SliceReader, Tag, Tagg
 use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use zeroize::Zeroizing;
 
-use super::{Error, KeyFile, Kind, ml_dsa, pem};
+use super::{Error, KeyFile, Kind, pem, seeded};
 
 const ISO_ARC: &str = "1.0.18033.2.2.7";
 /// The sets below that arc, from 1.
@@ -124,9 +124,9 @@ type Decoded = der::Result<Result<KeyFile, Error>>;
 
 fn decode_spki(bytes: &[u8]) -> Decoded {
     let info = SubjectPublicKeyInfoRef::from_der(bytes)?;
-    let owner = match info.algorithm == ml_dsa::ALGORITHM {
-        true => Ok((latkex_ml_dsa::NAME, Kind::VerifyingKey)),
-        false => iso_set(&info.algorithm).map(|set| (set.name, Kind::PublicKey)),
+    let owner = match seeded_scheme(&info.algorithm) {
+        Some(scheme) => Ok((scheme.name, scheme.kinds[0])),
+        None => iso_set(&info.algorithm).map(|set| (set.name, Kind::PublicKey)),
     };
     Ok(owner.and_then(|(scheme, kind)| {
         let key = info.subject_public_key.as_bytes().ok_or(NO_KEY)?;
@@ -136,9 +136,9 @@ fn decode_spki(bytes: &[u8]) -> Decoded {
 
 fn decode_pkcs8(bytes: &[u8]) -> Decoded {
     let info = PrivateKeyInfoRef::from_der(bytes)?;
-    if info.algorithm == ml_dsa::ALGORITHM {
-        let seed = ml_dsa::decode_seed(&info);
-        return Ok(seed.map(|seed| KeyFile::new(latkex_ml_dsa::NAME, Kind::SigningKey, seed)));
+    if let Some(scheme) = seeded_scheme(&info.algorithm) {
+        let seed = scheme.decode_seed(&info);
+        return Ok(seed.map(|seed| KeyFile::new(scheme.name, scheme.kinds[1], seed)));
     }
     Ok(iso_set(&info.algorithm).and_then(|set| {
         let key = <&OctetStringRef>::from_der(info.private_key.as_bytes()).or(Err(NO_KEY))?;
@@ -169,6 +169,10 @@ fn decode_own<'a>(fields: &mut impl Reader<'a>) -> Decoded {
     Ok(kind.map(|&kind| KeyFile::new(scheme, kind, key)))
 }
 
+fn seeded_scheme(algorithm: &AlgorithmIdentifierRef) -> Option<&'static seeded::Seeded> {
+    (seeded::SCHEMES.iter()).find(|it| it.oid == algorithm.oid && algorithm.parameters.is_none())
+}
+
 /// Each ISO set, with its identifier.
 fn iso_sets() -> impl Iterator<Item = (IsoSet, ObjectIdentifier)> {
     let arc = const { ObjectIdentifier::new_unwrap(ISO_ARC) };
@@ -181,8 +185,8 @@ fn iso_set(algorithm: &AlgorithmIdentifierRef) -> Result<IsoSet, Error> {
         Some(_) if algorithm.parameters.is_some() => Err(Error::Malformed(
             "the key's algorithm has parameters, which FrodoKEM's must not",
         )),
-        None if algorithm.oid == ml_dsa::ALGORITHM.oid => Err(Error::Malformed(
-            "the key's algorithm has parameters, which ML-DSA's must not",
+        None if seeded::SCHEMES.iter().any(|it| it.oid == algorithm.oid) => Err(Error::Malformed(
+            "the key's algorithm has parameters, which ML-DSA's and ML-KEM's must not",
         )),
         None => Err(Error::Unsupported(algorithm.oid.to_string())),
         Some((set, _)) => Ok(set),
@@ -191,22 +195,23 @@ fn iso_set(algorithm: &AlgorithmIdentifierRef) -> Result<IsoSet, Error> {
 
 /// The PEM label, and the DER.
 pub(super) fn encode(file: &KeyFile) -> (&'static str, Zeroizing<Vec<u8>>) {
-    let (key, is_ml_dsa) = (&file.key[..], file.scheme == latkex_ml_dsa::NAME);
-    let iso = iso_sets().find_map(|(set, oid)| (set.name == file.scheme).then_some(oid));
-    let standard = iso.or(is_ml_dsa.then_some(ml_dsa::ALGORITHM.oid));
+    let (key, kind) = (&file.key[..], file.kind);
+    let is_kem = matches!(kind, Kind::PublicKey | Kind::SecretKey);
+    let iso = iso_sets().find_map(|(set, oid)| (is_kem && set.name == file.scheme).then_some(oid));
+    let mut seeded = seeded::SCHEMES.iter();
+    let seeded = seeded.find(|it| it.name == file.scheme && it.kinds.contains(&kind));
+    let standard = iso.or(seeded.map(|it| it.oid));
     let algorithm = standard.map(|oid| AlgorithmIdentifierRef {
         oid,
         parameters: None,
     });
-    let octets = || OctetStringRef::new(key)?.to_der();
-    let (label, der) = match (file.kind, algorithm, is_ml_dsa) {
-        (Kind::VerifyingKey, Some(it), true) | (Kind::PublicKey, Some(it), false) => {
-            (pem::SPKI, encode_spki(it, key))
-        }
-        (Kind::SigningKey, Some(it), true) => {
-            (pem::PKCS8, encode_pkcs8(it, ml_dsa::encode_seed(key)))
-        }
-        (Kind::SecretKey, Some(it), false) => (pem::PKCS8, encode_pkcs8(it, octets())),
+    let nested = || match seeded {
+        Some(_) => seeded::encode_seed(key),
+        None => OctetStringRef::new(key)?.to_der(),
+    };
+    let (label, der) = match (kind, algorithm) {
+        (_, Some(it)) if kind.is_secret() => (pem::PKCS8, encode_pkcs8(it, nested())),
+        (_, Some(it)) => (pem::SPKI, encode_spki(it, key)),
         (Kind::VerifyingKey, ..) => (pem::SPKI, Ok(key.to_vec())),
         (Kind::SigningKey, ..) => (pem::BLISS_SECRET, Ok(key.to_vec())),
         (kind, ..) if kind.is_secret() => (pem::OWN_SECRET, encode_own(file)),

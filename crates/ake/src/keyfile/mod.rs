@@ -18,7 +18,7 @@
 //! | keys | format |
 //! |---|---|
 //! | FrodoKEM and eFrodoKEM, 976 and 1344 | SPKI and PKCS#8, under ISO's identifiers |
-//! | ML-DSA-65 | SPKI and PKCS#8, as in RFC 9881 |
+//! | ML-DSA-65 and ML-KEM-1024 | SPKI and PKCS#8, under NIST's identifiers |
 //! | BLISS, with the feature `bliss` | strongSwan's |
 //! | identities, and all other KEMs' keys | latkex's own, which has a version |
 //!
@@ -33,8 +33,8 @@ mod error;
 #[cfg(all(feature = "std", not(target_os = "unknown")))]
 mod files;
 mod key;
-mod ml_dsa;
 mod pem;
+mod seeded;
 #[cfg(feature = "serde")]
 mod serialise;
 

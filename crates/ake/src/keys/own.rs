@@ -12,7 +12,7 @@ use std::io;
 use super::{Loader, PeerKey};
 use crate::catalogue::list;
 use crate::channel::opening::{self, Outcome, Starter};
-use crate::handshake::protocol::Confirming;
+use crate::handshake::protocol::{Confirming, Protocol};
 use crate::keyfile::{Error, KeyFile};
 use crate::{ConfirmingSuite, Identity};
 
@@ -49,7 +49,8 @@ impl KeyRing {
         super::open(loaders, file)
     }
 
-    /// These identities, and then `others`. It fails if a suite would have too many.
+    /// These identities, and then `others`. It fails if a suite would have too many, or two of its own that
+    /// share their lattice key.
     pub fn with(mut self, others: impl Into<Self>) -> io::Result<Self> {
         for added in others.into().0 {
             match self.0.iter_mut().find(|own| own.suite() == added.suite()) {
@@ -125,11 +126,23 @@ impl<S: ConfirmingSuite> Identities for Vec<Identity<S>> {
             .ok_or_else(|| invalid(format!("two different suites are named {suite}")))?;
         let is_new = |other: &&Identity<S>| self.iter().all(|own| own.public() != other.public());
         let all = Self::from_iter(self.iter().chain(others.iter().filter(is_new)).cloned());
-        match all.len() {
-            count if count <= limit => Ok(Arc::new(all)),
-            count => Err(invalid(format!(
+        let count = all.len();
+        if count > limit {
+            return Err(invalid(format!(
                 "there are {count} identities of {suite}, and one port can hold only {limit}"
-            ))),
+            )));
         }
+        for (own, added) in self
+            .iter()
+            .flat_map(|own| all[self.len()..].iter().map(move |it| (own, it)))
+        {
+            if S::Protocol::hides(own.key(), added.public().key()) {
+                let [one, other] = [own, added].map(|it| it.public().fingerprint());
+                return Err(invalid(format!(
+                    "the identities {one} and {other} share their lattice key, so one would hide the other"
+                )));
+            }
+        }
+        Ok(Arc::new(all))
     }
 }

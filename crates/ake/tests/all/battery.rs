@@ -12,7 +12,7 @@ pub enum Field {
     Claim,
     /// Bytes in which any change shows only as a failure to authenticate.
     Opaque(usize),
-    /// Coefficients, which a change may also put out of range.
+    /// Coefficients or a point, which a change may also put out of range.
     Ring(usize),
     /// The rest of the message.
     Signature,

@@ -135,6 +135,7 @@ where
 #[test]
 fn one_use_kems() {
     check_kem::<latkex_ring_lwe::research::JarJar>();
+    check_kem::<latkex_ake::MlKem1024>();
     check_kem::<NewHope2015>();
     check_kem::<NewHopeUsenix>();
     check_kem::<NewHope512Cpa>();
@@ -157,6 +158,7 @@ fn reusable_kems() {
 fn rustcrypto_traits() {
     check_rustcrypto::<NewHope1024Cca>();
     check_rustcrypto::<FrodoKem640Aes>();
+    check_rustcrypto::<latkex_ake::MlKem1024>();
 }
 
 /// Includes the bit that X25519 ignores, and a low bit that NewHope's decryption would correct.
@@ -217,4 +219,17 @@ fn an_identity_with_a_point_of_low_order_does_not_load() {
     use latkex_ake::suites::*;
     refuses_low_orders::<FsxyX25519FrodoKem976Aes, X25519Hybrid<FrodoKem976Aes>>();
     refuses_low_orders::<FsxyX25519NewHope1024, X25519Hybrid<NewHope1024Cca>>();
+}
+
+/// Its seed is wiped here, so only a key that was expanded earlier can still decapsulate.
+#[test]
+fn a_reusable_ml_kem_key_is_expanded_once() {
+    use latkex_core::hazmat::RawKem;
+    type Hybrid = X25519Hybrid<latkex_ake::MlKem1024>;
+    let key = SecretKey::<Hybrid>::generate(&mut rng(1));
+    let (ciphertext, sent) = key.public_key().encapsulate(&mut rng(2));
+    let (expanded, mut shared) = (Hybrid::raw_expand_secret(key.as_bytes()), [0; 32]);
+    let without_seed = [&[0; 64], &key.as_bytes()[64..]].concat();
+    Hybrid::raw_decapsulate(&without_seed, expanded.as_ref(), &ciphertext, &mut shared);
+    assert_eq!(shared, sent.as_bytes());
 }

@@ -217,6 +217,42 @@ fn ml_dsa_keys_are_openssls() {
 }
 
 #[test]
+fn ml_kem_keys_are_openssls_and_open_its_ciphertext() {
+    let ciphertext = std::fs::read(fixture("foreign/ml-kem.ciphertext")).unwrap();
+    for name in ["foreign/ml-kem.key", "foreign/ml-kem-seed.key"] {
+        let key: latkex_ake::SecretKey<latkex_ake::MlKem1024> =
+            keyfile::load(fixture(name)).unwrap();
+        assert_eq!(
+            *KeyFile::from_key(&key).to_pem(),
+            text("foreign/ml-kem-seed.key")
+        );
+        assert_eq!(
+            *KeyFile::from_key(key.public_key()).to_pem(),
+            text("foreign/ml-kem.pub")
+        );
+        let shared = hex::encode(key.decapsulate(&ciphertext).unwrap().as_bytes());
+        assert_eq!(
+            shared,
+            "436a777badf1a3302cda62f260a34f2f71e9d78e6dd62e4eac1dee64fa21c882"
+        );
+    }
+    assert!(
+        refusal(text("foreign/ml-kem-expanded.key"))
+            .to_string()
+            .contains("with its seed")
+    );
+    let mut both = pem_rfc7468::decode_vec(text("foreign/ml-kem.key").as_bytes())
+        .unwrap()
+        .1;
+    *both.last_mut().unwrap() ^= 1;
+    assert!(
+        refusal(both)
+            .to_string()
+            .contains("does not belong to its seed")
+    );
+}
+
+#[test]
 fn an_ml_dsa_key_without_its_tag_is_read_like_one_with_it() {
     use pkcs8::der::asn1::{BitStringRef, OctetStringRef};
     use pkcs8::der::{Decode, Encode};

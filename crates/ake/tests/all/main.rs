@@ -10,4 +10,5 @@ mod papers_kems;
 mod parties;
 mod suites;
 mod transcript;
+mod wycheproof;
 mod zzdsd;

@@ -24,6 +24,21 @@ battery!(fsxy_frodo: FsxyX25519FrodoKem976Aes, [
     &[Opaque(15792), SHORT, Opaque(15744), SHORT, SHORT],
     &[SHORT],
 ]);
+battery!(fsxy_mixed: FsxyX25519MlKem1024FrodoKem976Aes, [
+    &[Claim, Opaque(1568), SHORT, Opaque(15632), SHORT],
+    &[Opaque(1568), SHORT, Opaque(15792), SHORT, SHORT],
+    &[SHORT],
+]);
+battery!(fsxy_ml_kem: FsxyX25519MlKem1024, [
+    &[Claim, Opaque(1568), SHORT, Ring(1536), SHORT, SHORT],
+    &[Opaque(1568), SHORT, Opaque(1568), SHORT, SHORT],
+    &[SHORT],
+]);
+battery!(fsxy_level_5: FsxyP384FrodoKem1344Aes, [
+    &[Claim, Opaque(21696), Ring(97), Opaque(21520), Ring(97)],
+    &[Opaque(21696), Ring(97), Opaque(21696), Ring(97), SHORT],
+    &[SHORT],
+]);
 battery!(fsxy_newhope: FsxyX25519NewHope1024, [
     &[Claim, Opaque(2208), SHORT, Ring(1792), SHORT, SHORT],
     &[Opaque(2208), SHORT, Opaque(2176), SHORT, SHORT],

@@ -89,11 +89,11 @@ fn liboqs() -> Vec<Case> {
         of(EFrodoKem976Shake::NAME, Algorithm::FrodoKem976Shake),
         of(EFrodoKem1344Shake::NAME, Algorithm::FrodoKem1344Shake),
         of("ML-KEM-768", Algorithm::MlKem768).rated(Claimed(192)),
-        of("ML-KEM-1024", Algorithm::MlKem1024).rated(Claimed(256)),
+        of("ML-KEM-1024", Algorithm::MlKem1024),
     ]
 }
 
-fn from_crates() -> [Case; 7] {
+fn from_crates() -> [Case; 6] {
     let rsa = Case {
         operations: &OPERATIONS[1..],
         ..case!("RSA-3072", Rsa3072)
@@ -104,12 +104,6 @@ fn from_crates() -> [Case; 7] {
             "ml-kem",
             Library,
             192,
-        ),
-        (
-            case!("ML-KEM-1024", RustCrypto::<ml_kem::MlKem1024>(PhantomData)),
-            "ml-kem",
-            Library,
-            256,
         ),
         (case!("X25519", X25519), "x25519-dalek", Library, 128),
         (

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use latkex_ake::suites::{FsxyX25519FrodoKem976Aes, FsxyX25519NewHope1024};
+use latkex_ake::suites::*;
 use latkex_ake::{ConfirmingSuite, Identity};
 use latkex_net::{Connector, Listener, MemoryStore};
 use latkex_tls::groups::P384_EFRODOKEM_976_AES;
@@ -142,12 +142,30 @@ pub fn compare(mut provider: CryptoProvider, group: NamedGroup, turns: usize) ->
         ServerConfig::builder_with_provider(provider).with_protocol_versions(&versions)?,
     ))?;
     let default = runtime.block_on(Channel::new::<FsxyX25519FrodoKem976Aes>())?;
+    let mixed = runtime.block_on(Channel::new::<FsxyX25519MlKem1024FrodoKem976Aes>())?;
+    let ml_kem = runtime.block_on(Channel::new::<FsxyX25519MlKem1024>())?;
+    let level_5 = runtime.block_on(Channel::new::<FsxyP384FrodoKem1344Aes>())?;
     let newhope = runtime.block_on(Channel::new::<FsxyX25519NewHope1024>())?;
 
-    let cases: [(&str, &dyn Contender, Job); 5] = [
+    let cases: [(&str, &dyn Contender, Job); 8] = [
         (
             "channel, default suite: a connection",
             &default,
+            Job::Connection,
+        ),
+        (
+            "channel, mixed suite: a connection",
+            &mixed,
+            Job::Connection,
+        ),
+        (
+            "channel, ML-KEM suite: a connection",
+            &ml_kem,
+            Job::Connection,
+        ),
+        (
+            "channel, level 5 suite: a connection",
+            &level_5,
             Job::Connection,
         ),
         (

@@ -21,7 +21,9 @@ pub fn contradictions(results: &Results) -> Vec<String> {
         }
     };
     for hybrid in results.timings.iter().filter(|it| it.kind == Kind::Kem) {
-        let half = hybrid.scheme.strip_prefix("X25519-");
+        let half = ["X25519-", "P384-"]
+            .iter()
+            .find_map(|it| hybrid.scheme.strip_prefix(it));
         let Some(half) = half.and_then(|half| results.variant(Kind::Kem, half, &hybrid.variant))
         else {
             continue;

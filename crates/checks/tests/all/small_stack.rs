@@ -14,10 +14,18 @@ const STACK: usize = if latkex_simd::OPTIMISED {
 } else {
     512 << 10
 };
+/// What the `ml-kem` crate takes beyond that.
+const FOR_ML_KEM: usize = 64 << 10;
 const LARGEST_MOVE: usize = 512;
 
 fn on_small_thread(name: String, exercise: Exercise) -> Recording {
-    let thread = thread::Builder::new().name(name).stack_size(STACK);
+    let size = STACK
+        + if name.contains("ML-KEM") {
+            FOR_ML_KEM
+        } else {
+            0
+        };
+    let thread = thread::Builder::new().name(name).stack_size(size);
     let recording = Recording::new(5);
     thread
         .spawn(move || recording.run(exercise))

@@ -11,7 +11,8 @@ use latkex_ake::keys::{KeyRing, PeerKey};
 use latkex_ake::research::*;
 use latkex_ake::suites::*;
 use latkex_ake::{
-    ConfirmingSuite, Error, Identity, Initiator, MlDsa65, Responder, SignatureScheme, X25519Hybrid,
+    ConfirmingSuite, Error, Identity, Initiator, MlDsa65, MlKem1024, P384Hybrid, Responder,
+    SignatureScheme, X25519Hybrid,
 };
 use latkex_bliss::signature::{RandomizedSigner, Verifier};
 use latkex_bliss::{BlissBI, ParameterSet, SigningKey};
@@ -277,6 +278,7 @@ fn the_choice_among_identities() {
     }
     check::<FsxyX25519FrodoKem976Aes>();
     check::<FsxyX25519NewHope1024>();
+    check::<FsxyX25519MlKem1024>();
     check::<Fsxy106>();
 }
 
@@ -348,6 +350,7 @@ fn nothing_computed_from_a_secret_is_freed() {
         exchange::<FrodoChallenge>,
         exchange::<NewHopeUsenix>,
         exchange::<X25519Hybrid<NewHope1024Cca>>,
+        exchange::<P384Hybrid<NewHope512Cpa>>,
         exchange::<JarJarFo>,
         exchange::<Bcns>,
         exchange::<Dxl76>,
@@ -363,5 +366,14 @@ fn nothing_computed_from_a_secret_is_freed() {
         agree::<TwoPassZzdsd100>,
         send,
     ];
-    assert_eq!(operations.map(secret_bytes_freed), [0; 18]);
+    assert_eq!(operations.map(secret_bytes_freed), [0; 19]);
+
+    // The `ml-kem` crate boxes the public half that it derives from a seed, where it cannot be marked as
+    // public: t, ρ and the matrix. Exactly those bytes are freed, once for each expansion.
+    let public_half = 4 * 512 + 32 + 16 * 512;
+    let operations = [exchange::<X25519Hybrid<MlKem1024>>, prepared::<MlKem1024>];
+    assert_eq!(
+        operations.map(secret_bytes_freed),
+        [2, 4].map(|keys| keys * public_half)
+    );
 }

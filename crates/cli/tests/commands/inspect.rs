@@ -3,12 +3,15 @@
 use super::keys::{Folder, all};
 use super::*;
 
-/// Every listed name with stored keys, and the X25519 hybrid of each such KEM.
+/// Every listed name with stored keys, and the X25519 hybrid of each such KEM that is no hybrid.
 fn keyed_names() -> Vec<String> {
-    let kems = all("kem")
-        .into_iter()
-        .filter(|(name, entry)| entry["key_use"] != "once" && !name.starts_with("X25519"));
-    let kems = kems.flat_map(|(name, _)| [format!("X25519-{name}"), name]);
+    let kems = all("kem").into_iter();
+    let kems =
+        kems.filter(|(name, entry)| entry["key_use"] != "once" && !name.starts_with("X25519"));
+    let kems = kems.flat_map(|(name, _)| {
+        let hybrid = (!name.starts_with("P384-")).then(|| format!("X25519-{name}"));
+        hybrid.into_iter().chain([name])
+    });
     let others = [all("signature"), all("suite")].concat();
     kems.chain(others.into_iter().map(|(name, _)| name))
         .collect()

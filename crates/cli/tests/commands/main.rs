@@ -114,7 +114,7 @@ fn the_demo_takes_any_suite_and_backend_in_any_case() {
 #[test]
 fn the_list_has_the_specifications_sizes() {
     let (entries, text) = (listed(), run("list"));
-    assert_eq!(entries.len(), 59);
+    assert_eq!(entries.len(), 65);
     assert!(
         entries
             .iter()

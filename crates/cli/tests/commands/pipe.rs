@@ -114,7 +114,10 @@ fn every_confirming_suite_carries_both_directions() {
             "{}",
             client.err
         );
-        assert_eq!(client.err.contains("warning"), !suite.contains("X25519"));
+        assert_eq!(
+            client.err.contains("warning"),
+            !(suite.contains("X25519") || suite.contains("P384"))
+        );
         assert_eq!(
             (listener.heard(), listener.status()),
             ("ping".into(), Some(0))

@@ -85,7 +85,7 @@ pub trait RawKem: Sized + 'static {
         Ok(())
     }
 
-    /// Refuses a malformed ciphertext of the right length. A CCA-secure KEM refuses none.
+    /// Refuses a malformed ciphertext of the right length. It must not depend on a secret.
     fn check_ciphertext(_ciphertext: &[u8]) -> Result<(), Error> {
         Ok(())
     }
@@ -94,6 +94,13 @@ pub trait RawKem: Sized + 'static {
     #[doc(hidden)]
     fn check_identity(_public: &[u8]) -> Result<(), Error> {
         Ok(())
+    }
+
+    /// For a secret key that is stored as a seed: what a reusable key keeps, so as not to expand that
+    /// for each ciphertext. Decapsulation gets it as `prepared`. It must wipe itself on drop.
+    #[doc(hidden)]
+    fn raw_expand_secret(_secret: &[u8]) -> Option<Self::Prepared> {
+        None
     }
 
     // A scheme with long hashes gives these too, so that a handshake can run its operations side by

@@ -39,6 +39,6 @@ pub trait CcaKem: Kem {
 /// A KEM whose key may receive any number of ciphertexts, as a long-term identity does.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not fit for a static key, which receives any number of ciphertexts",
-    note = "use a FrodoKEM set (not eFrodoKEM) or a NewHope CCA set"
+    note = "use a FrodoKEM set (not eFrodoKEM), ML-KEM or a NewHope CCA set"
 )]
 pub trait StaticKem: CcaKem {}

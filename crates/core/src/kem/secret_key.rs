@@ -1,5 +1,6 @@
 //! The secret key that may be reused.
 
+use alloc::sync::Arc;
 use core::fmt;
 
 use latkex_simd::taint::declassify;
@@ -21,9 +22,11 @@ use crate::secret::wipe_stack_after;
 /// `encapsulate_with_rng` needs no change.
 ///
 /// `kem` gives `FromSeed` only to a key that is stored as its seed, and Rust allows no second
-/// implementation. This one is stored as its standard says, so call [`from_seed`](Self::from_seed).
+/// implementation. This one may be stored in a longer form, so call [`from_seed`](Self::from_seed).
 pub struct SecretKey<K: CcaKem> {
     secret: EphemeralSecret<K>,
+    /// Apart from the public key, whose clones go to others.
+    expanded: Option<Arc<K::Prepared>>,
     public: PublicKey<K>,
 }
 
@@ -43,7 +46,8 @@ impl<K: CcaKem> SecretKey<K> {
     }
 
     /// Reads the standard's encoding, and tries the key once, so that a damaged one is refused now
-    /// and not blamed on a peer later. Only damage to the secret for rejections goes unseen.
+    /// and not blamed on a peer later. Only damage to the secret for rejections goes unseen, and to a
+    /// key that is a bare seed, as ML-KEM's is.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         // The operations inside wipe what lies deeper.
         wipe_stack_after(4 << 10, || Self::read_and_try(bytes))
@@ -52,14 +56,11 @@ impl<K: CcaKem> SecretKey<K> {
     fn read_and_try(bytes: &[u8]) -> Result<Self, Error> {
         let secret = hazmat::import_secret(bytes)?;
         let mut public = alloc::vec![0; K::PUBLIC_KEY_SIZE];
-        K::raw_public_key(bytes, &mut public);
+        wipe_stack_after(K::STACK_DEPTH, || K::raw_public_key(bytes, &mut public));
         // This part of a secret key is the public one.
         declassify(&public[..]);
         K::check_public_key(&public)?;
-        let key = Self {
-            secret,
-            public: PublicKey::new(public),
-        };
+        let key = Self::from_pair((secret, PublicKey::new(public)));
 
         let (ciphertext, sent) = key.public.encapsulate_with(&alloc::vec![0; K::COINS_SIZE]);
         if key.decapsulate(&ciphertext)? != sent {
@@ -78,11 +79,10 @@ impl<K: CcaKem> SecretKey<K> {
         &self.public
     }
 
-    /// The shared secret in `ciphertext`. Only a wrong length is an error. An altered ciphertext
-    /// gives a pseudorandom secret that its sender cannot know (implicit rejection).
+    /// The shared secret in `ciphertext`. Only a wrong length, or a point that is not on P-384, is an
+    /// error. Any other altered ciphertext gives a pseudorandom secret that its sender cannot know (implicit rejection).
     pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
-        self.secret
-            .decapsulate_with(self.public.prepared(), ciphertext)
+        self.secret.decapsulate_with(self.prepared(), ciphertext)
     }
 
     /// The same key, made faster at the memory cost that [`PublicKey::into_prepared`] states.
@@ -95,11 +95,21 @@ impl<K: CcaKem> SecretKey<K> {
     }
 
     pub(super) fn recognise(&self, ciphertext: &[u8]) -> Result<(SharedSecret, Choice), Error> {
-        (self.secret).open(K::raw_recognise, self.public.prepared(), ciphertext)
+        (self.secret).open(K::raw_recognise, self.prepared(), ciphertext)
     }
 
     pub(super) fn from_pair((secret, public): (EphemeralSecret<K>, PublicKey<K>)) -> Self {
-        Self { secret, public }
+        let expand = || K::raw_expand_secret(secret.bytes()).map(Arc::new);
+        let expanded = wipe_stack_after(K::STACK_DEPTH, expand);
+        Self {
+            secret,
+            expanded,
+            public,
+        }
+    }
+
+    pub(super) fn prepared(&self) -> Option<&K::Prepared> {
+        self.expanded.as_deref().or(self.public.prepared())
     }
 }
 
@@ -107,6 +117,7 @@ impl<K: CcaKem> Clone for SecretKey<K> {
     fn clone(&self) -> Self {
         Self {
             secret: EphemeralSecret::new(SecretBuffer::copy_of(self.as_bytes())),
+            expanded: self.expanded.clone(),
             public: self.public.clone(),
         }
     }

@@ -85,12 +85,7 @@ pub fn recognise<K: CcaKem>(
     key: &SecretKey<K>,
     ciphertext: &[u8],
 ) -> impl Future<Output = Result<(SharedSecret, Choice), Error>> {
-    open::<K>(
-        lanes,
-        key.as_bytes(),
-        key.public_key().prepared(),
-        ciphertext,
-    )
+    open::<K>(lanes, key.as_bytes(), key.prepared(), ciphertext)
 }
 
 async fn open<K: Kem>(

@@ -46,6 +46,12 @@ fn names_match_in_any_case_and_only_whole() {
 fn a_suite_is_as_strong_as_its_weakest_part() {
     for (suite, part) in [
         ("FSXY-X25519-FrodoKEM-976-AES", "FrodoKEM-976-AES"),
+        ("FSXY-X25519-ML-KEM-1024", "ML-KEM-1024"),
+        (
+            "FSXY-X25519-ML-KEM-1024-FrodoKEM-976-AES",
+            "FrodoKEM-976-AES",
+        ),
+        ("FSXY-P384-FrodoKEM-1344-AES", "FrodoKEM-1344-AES"),
         ("FSXY-X25519-NewHope1024", "NewHope1024-CCA"),
         ("Peikert-X25519-NewHope1024-ML-DSA-65", "ML-DSA-65"),
         ("Peikert-106", "BLISS-B-I"),

@@ -150,3 +150,24 @@ async fn a_fleet_rotates_the_servers_key_a_clients_key_and_the_suite_with_no_fai
         .settle(name(&signing_client), name(&next_signer))
         .await;
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_fleet_moves_from_the_default_suite_to_the_mixed_one_with_no_failed_request() {
+    let [server, client] = [1, 2].map(party::<Frodo>);
+    let [new_server, new_client] = [3, 4].map(party::<suites::FsxyX25519MlKem1024FrodoKem976Aes>);
+    let mut fleet = Fleet::start(&server, &client).await;
+    fleet.settle(name(&client), name(&server)).await;
+
+    let both = KeyRing::from(server).with(new_server.clone()).unwrap();
+    fleet
+        .deploy_servers(both, &[key(&client), key(&new_client)])
+        .await;
+    fleet
+        .deploy_clients(new_client.clone(), &[key(&new_server)])
+        .await;
+    fleet.settle(name(&new_client), name(&new_server)).await;
+    fleet
+        .deploy_servers(new_server.clone(), &[key(&new_client)])
+        .await;
+    fleet.settle(name(&new_client), name(&new_server)).await;
+}

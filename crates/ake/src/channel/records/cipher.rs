@@ -11,14 +11,15 @@ use crate::channel::PRF;
 use crate::handshake::prf::{Digest, wiping};
 
 /// At most 2²⁴ blocks of data under a key. TLS 1.3 allows 2^24.5 records of the same size.
-const RECORDS_PER_KEY: u16 = 1 << 14;
+const RECORDS_PER_KEY: u32 = 1 << 14;
 
 pub(super) struct Cipher {
     aead: WipedBox<Gcm>,
     /// The IV, with `records` XORed into its end. It changes in place, so the stack gets no copy.
     nonce: Zeroizing<Nonce>,
     next_secret: Zeroizing<Digest>,
-    records: u16,
+    /// Wide enough to leave no padding, which would take bytes from the stack to the heap.
+    records: u32,
 }
 
 impl Cipher {
@@ -58,7 +59,7 @@ impl Cipher {
     fn with_next_nonce<T>(self: &mut Box<Self>, operation: impl FnOnce(&Gcm, &Nonce) -> T) -> T {
         let result = operation(&self.aead, &self.nonce);
         let change = self.records ^ (self.records + 1);
-        for (byte, change) in self.nonce[10..].iter_mut().zip(change.to_be_bytes()) {
+        for (byte, change) in self.nonce[8..].iter_mut().zip(change.to_be_bytes()) {
             *byte ^= change;
         }
         self.records += 1;

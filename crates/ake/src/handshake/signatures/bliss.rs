@@ -1,4 +1,4 @@
-//! A secret key is stored as strongSwan's DER, so an existing one can be an identity.
+//! A secret key is stored as strongSwan's DER.
 
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;

@@ -143,6 +143,65 @@ fn a_server_answers_as_each_of_its_identities_and_only_to_the_peer_that_was_clai
     assert_eq!(cause(outcome), Error::Handshake(OwnIdentity));
 }
 
+/// So the choice takes every part from the matched identity: k_S, the opening, and the secret in the coins.
+#[test]
+fn a_ring_answers_byte_for_byte_as_the_matched_identity_does_alone() {
+    fn check<S: latkex_ake::ConfirmingSuite>() {
+        let [client, outsider, own @ ..] =
+            [1, 2, 3, 4, 5].map(|seed| Identity::<S>::generate(&mut rng(seed)));
+        let Ok(ring) = own[1..]
+            .iter()
+            .cloned()
+            .try_fold(own[0].clone().into(), KeyRing::with)
+        else {
+            return assert!(!S::NAME.starts_with("FSXY"));
+        };
+        let server = Server::new(ring, b"").unwrap();
+        // One that matches nobody is answered as the first would.
+        for (wanted, alone) in own.iter().zip(&own).chain([(&outsider, &own[0])]) {
+            let (_, first) = Initiator::start(&client, wanted.public(), b"", &mut rng(6)).unwrap();
+            let (_, second) =
+                Responder::respond(alone, client.public(), b"", &first, &mut rng(7)).unwrap();
+            let (inward, outward) = (&mut framed(&first).into(), &mut VecDeque::new());
+            drop(
+                advance(
+                    server.start(),
+                    [inward, outward],
+                    &[client.public().into()],
+                    7,
+                )
+                .unwrap(),
+            );
+            assert!(*outward == framed(&second), "{}", S::NAME);
+        }
+    }
+    latkex_ake::catalogue::list!((); confirming<S> => check::<S>());
+}
+
+#[test]
+fn a_ring_refuses_two_identities_that_share_their_lattice_key() {
+    /// The last `curve` bytes of a secret key are its scalar and its point.
+    fn check<S: latkex_ake::ConfirmingSuite>(curve: usize) {
+        let [one, other, third] = [1, 2, 3].map(|seed| Identity::<S>::generate(&mut rng(seed)));
+        let split = one.as_bytes().len() - curve;
+        let twin = Identity::<S>::from_bytes(
+            &[&one.as_bytes()[..split], &other.as_bytes()[split..]].concat(),
+        );
+        let ring = KeyRing::from(third)
+            .with(one.clone())
+            .unwrap()
+            .with(one)
+            .unwrap();
+        let refusal = ring.with(twin.unwrap()).unwrap_err();
+        assert!(refusal.to_string().contains("share their lattice key"));
+    }
+    check::<latkex_ake::suites::FsxyX25519FrodoKem976Aes>(64);
+    check::<Quick>(64);
+    check::<latkex_ake::suites::FsxyX25519MlKem1024>(64);
+    // Here z differs too.
+    check::<latkex_ake::suites::FsxyX25519MlKem1024>(96);
+}
+
 #[test]
 fn every_change_or_cut_of_the_acceptance_fails_every_later_call() {
     let fourth = sent(&mut unaccepted()[1]);

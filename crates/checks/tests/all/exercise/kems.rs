@@ -46,7 +46,7 @@ fn exchange<K: Kem>(
 /// A secret key may also hold the hash of its public key, or of a hybrid one's lattice half.
 pub fn publish_key(recording: &mut Recording, public: &[u8]) {
     recording.publish(public);
-    let mut inputs = vec![public.to_vec(), public[..public.len() - 32].to_vec()];
+    let mut inputs = Vec::from([0, 32, 97].map(|point| public[..public.len() - point].to_vec()));
     for name in [JarJarFo::NAME, NewHopeUsenixFo::NAME] {
         let fields = [b"latkex-ake-v1", name.as_bytes(), b"fo-public-key", public];
         let framed = |field: &[u8]| [&(field.len() as u32).to_le_bytes(), field].concat();

@@ -30,9 +30,11 @@ pub fn of_schemes() -> Vec<(&'static str, Exercise)> {
     )
 }
 
-const ONE_OF_EACH: [&str; 19] = [
+const ONE_OF_EACH: [&str; 21] = [
     "NewHope-2015",
     "X25519-NewHope1024-CCA",
+    "X25519-ML-KEM-1024",
+    "P384-FrodoKEM-1344-AES",
     "JarJar-FO",
     "NewHope's cached a",
     "FrodoKEM-640-SHAKE",
