@@ -155,7 +155,8 @@ fn matrix(input: &mut Input) -> Vec<u8> {
         _ => {
             let mut product = vec![0; 8 * panel.columns()];
             let left = Panel::from_rows(&filled(8 * 8, input));
-            ColumnMatrix::new(&panel).left_mul(&left, &mut product);
+            let matrix = ColumnMatrix::new(&panel);
+            latkex_simd::keccak::Lanes::run(async |lanes| matrix.left_mul(lanes, &left, &mut product).await);
             bytes_of(&product)
         }
     }

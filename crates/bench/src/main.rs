@@ -61,6 +61,11 @@ enum Command {
         /// A release build of the latkex program
         path: PathBuf,
     },
+    /// Time the tunnel beside stunnel and spiped, which must be installed
+    Tunnel {
+        /// A release build of the latkex program
+        path: PathBuf,
+    },
     /// Fetch and build wolfSSL, and time FrodoKEM beside it
     Wolfssl {
         /// Leave AVX-512 out on both sides
@@ -215,6 +220,11 @@ fn run(command: Command) -> Result<()> {
         Command::Service => anyhow::bail!("build this with --features aws-lc"),
         Command::Program { path } => print("library", &peers::program::compare(&path, TURNS)?),
         Command::Options { path } => print("bare", &peers::tunnel::options(&path, 5 * TURNS)?),
+        Command::Tunnel { path } => {
+            use peers::tunnel::{Peer, compare};
+            print("stunnel", &compare(&path, Peer::Stunnel, TURNS)?)?;
+            print("spiped", &compare(&path, Peer::Spiped, TURNS)?)
+        }
         Command::Wolfssl { avx2 } => {
             if avx2 {
                 latkex_core::Backend::Avx2.force()?;

@@ -20,7 +20,10 @@ use crate::{schemes, security, set_file, stderr};
 
 const TIME_PER_OPERATION: Duration = Duration::from_millis(100);
 /// Long enough that reading the clock does not count, short enough to miss most interruptions.
-const TIME_PER_BATCH: Duration = Duration::from_micros(400);
+const TIME_PER_SAMPLE: Duration = Duration::from_micros(400);
+
+/// The keys of `encaps-batch`, and the ciphertexts of `decaps-batch`.
+const BATCH: usize = 16;
 
 const KEM_OPERATIONS: [&str; 3] = ["keygen", "encaps", "decaps"];
 
@@ -128,6 +131,24 @@ fn reusable_kem<K: CcaKem>() -> Result<Timings> {
     let encaps = time(|| Ok(secret.public_key().encapsulate(rng)))?;
     let decaps = time(|| Ok(secret.decapsulate(black_box(&ciphertext))?))?;
     timings.extend([("encaps-prepared", encaps), ("decaps-prepared", decaps)]);
+
+    let keys = [(); BATCH].map(|()| EphemeralSecret::<K>::generate(rng).1);
+    let ciphertexts = [(); BATCH].map(|()| secret.public_key().encapsulate(rng).0);
+    let encaps = time(|| {
+        let read = keys
+            .iter()
+            .map(|key| PublicKey::<K>::from_bytes(black_box(key.as_bytes())));
+        Ok(PublicKey::encapsulate_batch(
+            &read.collect::<Result<Vec<_>, _>>()?,
+            rng,
+        ))
+    })?;
+    let decaps = time(|| Ok(secret.decapsulate_batch(black_box(&ciphertexts))))?;
+    let each = |time| time / BATCH as u32;
+    timings.extend([
+        ("encaps-batch", each(encaps)),
+        ("decaps-batch", each(decaps)),
+    ]);
     Ok(timings)
 }
 
@@ -193,28 +214,28 @@ pub fn add_time<T>(total: &mut Duration, step: impl FnOnce() -> T) -> T {
     result
 }
 
-/// The median of short batches.
+/// The median of short samples.
 fn time<T>(mut operation: impl FnMut() -> Result<T>) -> Result<Duration> {
     let call = &mut || operation().map(|result| drop(black_box(result)));
-    Ok(medians(&mut || Ok([batch(TIME_PER_BATCH, call)?]))?[0])
+    Ok(medians(&mut || Ok([mean_over(TIME_PER_SAMPLE, call)?]))?[0])
 }
 
 /// For operations that take a random number of attempts.
 fn mean<T>(mut operation: impl FnMut() -> Result<T>) -> Result<Duration> {
-    batch(TIME_PER_OPERATION, &mut || {
+    mean_over(TIME_PER_OPERATION, &mut || {
         operation().map(|result| drop(black_box(result)))
     })
 }
 
 /// The mean of as many calls as fill `length`.
-fn batch(length: Duration, call: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
-    let (start, mut calls) = (Instant::now(), 0);
+fn mean_over(length: Duration, call: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
+    let (start, mut calls) = (Instant::now(), 0u32);
     loop {
-        // Four calls to each reading of the clock.
-        for _ in 0..4 {
+        // Up to four calls to each reading of the clock.
+        for _ in 0..calls.clamp(1, 4) {
             call()?;
+            calls += 1;
         }
-        calls += 4;
         let elapsed = start.elapsed();
         if elapsed >= length {
             return Ok(elapsed / calls);

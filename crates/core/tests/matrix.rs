@@ -2,6 +2,7 @@
 
 use latkex_core::matrix::{AesMatrix, ColumnMatrix, Matrix, Panel, StoredMatrix};
 use latkex_simd::Tile;
+use latkex_simd::keccak::Lanes;
 use latkex_testkit::{assert_on_each_backend, cases, words};
 use proptest::prelude::*;
 
@@ -98,7 +99,8 @@ proptest! {
         let by_columns = ColumnMatrix::new(&streamed);
         assert_on_each_backend(expected.2.clone(), || {
             let mut product = vec![0; 8 * columns];
-            by_columns.left_mul(&Panel::from_rows(left), &mut product);
+            let left = Panel::from_rows(left);
+            Lanes::run(async |lanes| by_columns.left_mul(lanes, &left, &mut product).await);
             rows_of(&Panel::from_columns(&product))
         });
         for matrix in [&streamed as &dyn Matrix, &stored, &Outside(&streamed), &Outside(&stored)] {

@@ -198,25 +198,25 @@ impl Params {
         let mut space = level.space();
         let s_prime = noise.panel(lanes, &mut space).await;
 
-        // 11. B = Unpack(b).
-        let b_transposed = level.unpack_columns(&pk[SEED_A_SIZE..], &mut space);
-
-        // 7, 8. B' is S'·A + E', and this is all of it but E'.
+        // 11 to 13. B = Unpack(b). C is S'·B + E″ + Encode(u), and this is all of it but E″.
         let (noiseless_b_prime, noiseless_c) = space.split_at_mut(level.panel_entries());
-        let s_prime_a = match prepared {
-            Some(key) => {
-                key.a.left_mul(&s_prime, noiseless_b_prime);
-                Panel::from_columns(noiseless_b_prime)
-            }
-            None => self.matrix_a(pk).left_mul(&s_prime),
-        };
-        s_prime_a.write_rows(noiseless_b_prime);
-
-        // 12, 13. C is S'·B + E″ + Encode(u), and this is all of it but E″.
-        s_prime.mul_transposed(&b_transposed, noiseless_c);
+        let b = &pk[SEED_A_SIZE..];
+        s_prime.mul_transposed(&level.unpack_columns(b, noiseless_b_prime), noiseless_c);
         for (entry, encoded) in noiseless_c.iter_mut().zip(level.encode(u)) {
             *entry = entry.wrapping_add(encoded);
         }
+
+        // 7, 8. B' is S'·A + E', and this is all of it but E'.
+        match prepared {
+            Some(key) => {
+                key.a.left_mul(lanes, &s_prime, noiseless_b_prime).await;
+                Panel::from_columns(noiseless_b_prime)
+            }
+            None => self.matrix_a(pk).left_mul(&s_prime),
+        }
+        .write_rows(noiseless_b_prime);
+        // A batch holds what each of its paused operations does.
+        drop(s_prime);
 
         // 6, 9, 10, 14. The noise goes on with E' and E″. c1 = Pack(B'), and c2 = Pack(C).
         noise.add_pack_and_hash(lanes, &space, c1_c2, hasher).await;

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 
 use latkex_core::matrix::{AesMatrix, Matrix, STRIP_ROWS, write_tiles};
 use latkex_simd::keccak::Function;
-use latkex_simd::{LINE, Tile};
+use latkex_simd::{LINE, Tile, Tiles};
 
 pub(crate) const SEED_A_SIZE: usize = 16;
 
@@ -40,7 +40,7 @@ impl Matrix for ShakeMatrix {
     }
 
     fn write_strip(&self, first_row: usize, words: &mut [i16]) {
-        let mut strip = alloc::vec![Tile::default(); self.n.div_ceil(LINE)];
+        let mut strip = Tiles::zeroed(self.n.div_ceil(LINE));
         self.hash_rows::<STRIP_ROWS>(first_row, &mut strip);
         write_tiles(&strip, words);
     }
@@ -48,7 +48,7 @@ impl Matrix for ShakeMatrix {
     fn for_each_strip(&self, visit: &mut dyn FnMut(&[Tile])) {
         const BATCH: usize = 2 * STRIP_ROWS;
         let width = self.n.div_ceil(LINE);
-        let mut strips = alloc::vec![Tile::default(); 2 * width];
+        let mut strips = Tiles::zeroed(2 * width);
         for first_row in (0..self.n).step_by(BATCH) {
             self.hash_rows::<BATCH>(first_row, &mut strips);
             let (upper, lower) = strips.split_at(width);

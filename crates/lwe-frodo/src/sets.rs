@@ -69,6 +69,8 @@ macro_rules! set {
             const COINS_SIZE: usize = Self::PARAMS.coins_size();
             const HASHES_CIPHERTEXT: bool = true;
             const RECOGNISES_CIPHERTEXTS: bool = true;
+            const IS_QUICK: bool =
+                matches!(Generator::$generator, Generator::Aes) && $level.n < 1000;
             type Prepared = Prepared;
 
             fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
@@ -107,13 +109,14 @@ macro_rules! set {
                 Self::PARAMS.decapsulate_alone(secret, prepared, ciphertext, shared)
             }
 
-            fn raw_generate_in(
+            async fn raw_generate_in(
                 lanes: &Lanes,
                 seed: &[u8],
                 public: &mut [u8],
                 secret: &mut [u8],
-            ) -> impl Future<Output = ()> {
-                Self::PARAMS.generate(lanes, seed, public, secret)
+            ) -> Option<Prepared> {
+                Self::PARAMS.generate(lanes, seed, public, secret).await;
+                None
             }
 
             async fn raw_hash_key_in(lanes: &Lanes, public: &[u8]) -> Option<KeyHash> {

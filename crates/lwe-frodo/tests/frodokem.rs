@@ -122,6 +122,23 @@ fn stays_within_256_kib<K: CcaKem>() {
     }
 }
 
+#[test]
+fn a_batch_takes_no_more_heap_beside_its_results_as_it_grows() {
+    let secret = SecretKey::<FrodoKem640Aes>::generate(&mut rng(4)).into_prepared();
+    let beside_results =
+        |usage: allocation_counter::AllocationInfo| usage.bytes_max as i64 - usage.bytes_current;
+    let (mut sent, mut received) = (Vec::new(), Vec::new());
+    let keys = [secret.public_key(); 200];
+    let sending =
+        allocation_counter::measure(|| sent = PublicKey::encapsulate_batch(keys, &mut rng(5)));
+    let ciphertexts = Vec::from_iter(sent.iter().map(|it| &it.0));
+    let receiving =
+        allocation_counter::measure(|| received = secret.decapsulate_batch(&ciphertexts));
+    for bytes in [sending, receiving].map(beside_results) {
+        assert!((1..=1 << 20).contains(&bytes), "{bytes} bytes");
+    }
+}
+
 fn prepares_in<K: CcaKem>(tenths_of_a_megabyte: i64) {
     let secret = SecretKey::<K>::generate(&mut rng(5));
     let mut prepared = None;

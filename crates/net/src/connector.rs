@@ -164,7 +164,7 @@ impl Shared {
             |it: &io::Error| matches!(Error::of(it), Some(Error::Refused | Error::Handshake(_)));
         let mut refusal = None;
         for Server { client, .. } in servers.iter().map(Arc::as_ref) {
-            let (socket, session, from) = match self.initiate(client, &endpoint.destination).await {
+            let (socket, session, from) = match self.initiate(client, endpoint).await {
                 Err(error) if is_refusal(&error) => {
                     refusal.get_or_insert(error);
                     continue;
@@ -228,9 +228,15 @@ impl Shared {
     async fn initiate(
         &self,
         client: &Client,
-        to: &Destination,
+        endpoint: &Endpoint,
     ) -> io::Result<(TcpStream, Box<Session>, SocketAddr)> {
-        let compute = async |work: Computing| workers::run(&self.workers, || work.run()).await?;
+        let compute = async |work: Computing| {
+            let is_alone = endpoint.turns.available_permits() + 1 == HANDSHAKES_PER_ADDRESS;
+            match work.is_quick() && is_alone {
+                true => work.run(),
+                false => workers::run(&self.workers, || work.run()).await?,
+            }
+        };
         // Message 1 is made while TCP connects.
         let start = async {
             match client.start() {
@@ -238,7 +244,7 @@ impl Shared {
                 other => Ok(other),
             }
         };
-        let (mut socket, mut step) = tokio::try_join!(to.connect(), start)?;
+        let (mut socket, mut step) = tokio::try_join!(endpoint.destination.connect(), start)?;
         tcp::reset_on_drop(&socket, false);
         tcp::tune(&socket);
         let address = socket.peer_addr().or(Err(Error::Refused))?;

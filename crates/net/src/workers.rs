@@ -41,13 +41,13 @@ pub async fn on_thread<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> io::Result<T> {
     let (done, outcome) = oneshot::channel();
-    submit(Box::new(move || {
-        drop(catch_unwind(AssertUnwindSafe(|| done.send(work()))))
-    }));
+    submit(move || drop(done.send(work())));
     (outcome.await).map_err(|_| io::Error::other("the work for this connection panicked"))
 }
 
-fn submit(job: Box<dyn FnOnce() + Send>) {
+/// As [`on_thread`], for work that nobody awaits.
+pub fn submit(work: impl FnOnce() + Send + 'static) {
+    let job: Box<dyn FnOnce() + Send> = Box::new(|| drop(catch_unwind(AssertUnwindSafe(work))));
     let mut pool = lock(&POOL);
     if pool.jobs.len() >= pool.idle {
         let named = thread::Builder::new().name("latkex-worker".into());

@@ -1,5 +1,9 @@
 //! The units in which kernels and key streams see memory.
 
+use alloc::boxed::Box;
+use core::fmt;
+use core::ops::{Deref, DerefMut};
+
 use crate::{Vector, unroll};
 
 /// The number of words in a [`Line`].
@@ -23,6 +27,47 @@ unsafe impl bytemuck::Zeroable for Tile {}
 // SAFETY: a tile holds only integers, and its 512 bytes are a multiple of its alignment, so it has
 // no padding.
 unsafe impl bytemuck::Pod for Tile {}
+
+/// Tiles on the heap, zero at first and wiped on drop.
+///
+/// It aligns them within plain bytes. glibc's aligned allocations leave splinters, which kept a
+/// tunnel's heap at up to three times its contents.
+pub struct Tiles(Box<[u8]>);
+
+impl Tiles {
+    /// `count` tiles.
+    pub fn zeroed(count: usize) -> Self {
+        Self(alloc::vec![0; count * size_of::<Tile>() + align_of::<Tile>() - 1].into())
+    }
+}
+
+impl Deref for Tiles {
+    type Target = [Tile];
+
+    #[inline]
+    fn deref(&self) -> &[Tile] {
+        bytemuck::pod_align_to(&self.0).1
+    }
+}
+
+impl DerefMut for Tiles {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [Tile] {
+        bytemuck::pod_align_to_mut(&mut self.0).1
+    }
+}
+
+impl Drop for Tiles {
+    fn drop(&mut self) {
+        zeroize::zeroize_bytes(&mut self.0);
+    }
+}
+
+impl fmt::Debug for Tiles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tiles").finish_non_exhaustive()
+    }
+}
 
 /// Asks for `line` to be brought into the cache. Only x86-64 acts on it.
 #[inline(always)]

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use core::fmt;
 use core::mem::MaybeUninit;
 use core::ops::Deref;
+use core::pin::Pin;
 
 /// A box whose every byte is zeroed after its value has been dropped. A value's own `Drop` misses its
 /// padding and the unused part of an enum, which hold whatever lay on the stack where it was built.
@@ -13,6 +14,11 @@ impl<T> WipedBox<T> {
     /// Moves `value` to the heap.
     pub fn new(value: T) -> Self {
         Self(Box::new(MaybeUninit::new(value)))
+    }
+
+    pub(crate) fn pinned(&mut self) -> Pin<&mut T> {
+        // SAFETY: `new` initialised it. Nothing else gives mutable access, and `drop` drops it in place.
+        unsafe { Pin::new_unchecked(self.0.assume_init_mut()) }
     }
 }
 

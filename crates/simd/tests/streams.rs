@@ -80,6 +80,27 @@ proptest! {
         }));
     }
 
+    /// More streams than lanes, which all wait for each other between absorbing and squeezing.
+    #[test]
+    fn a_batch_matches_single_streams_and_falls_into_step(
+        streams in vec((any_shake(), vec(any::<u8>(), 0..1200), 0..1200usize), 0..12),
+    ) {
+        let expected = Vec::from_iter(streams.iter().map(|(function, data, length)| reference(*function, data, *length)));
+        assert_on_each_backend(expected, || {
+            let mut outputs = Vec::from_iter(streams.iter().map(|it| vec![0; it.2]));
+            let arrived = std::cell::Cell::new(0);
+            Lanes::run_each(streams.iter().zip(&mut outputs), async |lanes, ((function, data, _), output)| {
+                let mut hasher = Hasher::new(*function);
+                hasher.absorb_in(lanes, data).await;
+                arrived.set(arrived.get() + 1);
+                lanes.fall_into_step().await;
+                assert_eq!(arrived.get(), streams.len());
+                hasher.finish().squeeze_in(lanes, output).await;
+            });
+            outputs
+        });
+    }
+
     #[test]
     fn numbered_streams_match_single_ones(
         function in any_shake(),

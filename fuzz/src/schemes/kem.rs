@@ -76,6 +76,8 @@ fn reusable<K: CcaKem>(input: &mut Input) {
             }
             assert_eq!(outcome.as_ref() == Ok(sent), bytes == *ciphertext);
             assert_eq!(prepared.decapsulate(&bytes), outcome);
+            let batch = prepared.decapsulate_batch(&[&bytes, ciphertext]);
+            assert!(batch[0] == outcome && batch[1].as_ref() == Ok(sent));
         }
         1 => {
             let bytes = input.edit(plain.as_bytes());

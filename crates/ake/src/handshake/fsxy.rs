@@ -7,7 +7,7 @@ use latkex_core::rand_core::CryptoRng;
 use latkex_core::secret::{SecretBuffer, reject_unless};
 use latkex_core::side_by_side::{self, decapsulate, encapsulate, generate, hashed, recognise};
 use latkex_core::subtle::{Choice, ConditionallySelectable};
-use latkex_core::{EphemeralSecret, Kem, PublicKey, SecretKey, SharedSecret, StaticKem, hazmat};
+use latkex_core::{Kem, PublicKey, SecretKey, SharedSecret, StaticKem, hazmat};
 use latkex_simd::keccak::{Lanes, join};
 use latkex_simd::taint::declassified;
 
@@ -58,6 +58,7 @@ pub struct Fsxy<Static: StaticKem, Ephemeral: Kem>(PhantomData<(Static, Ephemera
 
 impl<K: StaticKem, T: Kem> Protocol for Fsxy<K, T> {
     const PUBLIC_KEY_SIZE: usize = K::PUBLIC_KEY_SIZE;
+    const IS_QUICK: bool = K::IS_QUICK && T::IS_QUICK;
     type Secret = SecretKey<K>;
     type Public = PublicKey<K>;
 
@@ -116,7 +117,7 @@ impl<K: StaticKem, T: Kem> TwoPass for Fsxy<K, T> {
         K::CIPHERTEXT_SIZE + T::CIPHERTEXT_SIZE,
     ];
     /// k_S and sk_T.
-    type Offered = (SharedSecret, EphemeralSecret<T>);
+    type Offered = (SharedSecret, side_by_side::OneUse<T>);
     const CHOOSES_IDENTITY: bool = K::RECOGNISES_CIPHERTEXTS;
 
     fn offer<S: Suite<Protocol = Self>>(

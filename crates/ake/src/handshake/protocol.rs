@@ -15,6 +15,8 @@ use crate::{Error, Fingerprint, Identity, KeyError, PublicIdentity, Suite};
 /// A protocol's static keys. `prf` is the suite's.
 pub trait Protocol: Sized + 'static {
     const PUBLIC_KEY_SIZE: usize;
+    /// Whether each step takes about a millisecond at most on a vector backend.
+    const IS_QUICK: bool = false;
     /// Wiped on drop.
     type Secret: Send + Sync;
     type Public: Send + Sync;

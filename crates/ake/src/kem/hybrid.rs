@@ -54,6 +54,7 @@ pub trait Curve: 'static {
     const POINT_SIZE: usize;
     /// Whether the combiner takes the recipient's whole public key, and not only its point.
     const HASHES_LATTICE_KEY: bool;
+    const IS_QUICK: bool;
     const STACK_DEPTH: usize;
 
     fn public_point(scalar: &[u8], point: &mut [u8]);
@@ -138,6 +139,7 @@ impl<C: Curve, K: Kem> RawKem for Hybrid<C, K> {
     const HASHES_CIPHERTEXT: bool = true;
     /// Only by the lattice half.
     const RECOGNISES_CIPHERTEXTS: bool = K::RECOGNISES_CIPHERTEXTS;
+    const IS_QUICK: bool = K::IS_QUICK && C::IS_QUICK;
     const STACK_DEPTH: usize = stack_depth(K::STACK_DEPTH, C::STACK_DEPTH);
     const DECAPSULATION_STACK_DEPTH: usize = stack_depth(greatest_depth::<K>(), C::STACK_DEPTH);
     type Prepared = K::Prepared;
@@ -186,15 +188,21 @@ impl<C: Curve, K: Kem> RawKem for Hybrid<C, K> {
         })
     }
 
-    async fn raw_generate_in(lanes: &Lanes, seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
+    async fn raw_generate_in(
+        lanes: &Lanes,
+        seed: &[u8],
+        public: &mut [u8],
+        secret: &mut [u8],
+    ) -> Option<K::Prepared> {
         let seeds = Self::split_seed("hybrid-seed", seed, K::SEED_SIZE);
         let (seed, scalar) = seeds.split_at(K::SEED_SIZE);
         let (lattice, point) = public.split_at_mut(K::PUBLIC_KEY_SIZE);
         let (secret, rest) = secret.split_at_mut(K::SECRET_KEY_SIZE);
-        K::raw_generate_in(lanes, seed, lattice, secret).await;
+        let expanded = K::raw_generate_in(lanes, seed, lattice, secret).await;
         C::public_point(scalar, point);
         rest[..C::SCALAR_SIZE].copy_from_slice(scalar);
         rest[C::SCALAR_SIZE..].copy_from_slice(&public[Self::HASHED_FROM..]);
+        expanded
     }
 
     fn raw_hash_key_in(lanes: &Lanes, public: &[u8]) -> impl Future<Output = Option<KeyHash>> {

@@ -5,7 +5,7 @@ use latkex_core::secret::{SecretBuffer, equal};
 use latkex_core::subtle::Choice;
 use latkex_core::{CcaKem, Error, Kem, StaticKem};
 use latkex_simd::WipedBox;
-use latkex_simd::keccak::Function;
+use latkex_simd::keccak::{Function, Lanes};
 use ml_kem::{Decapsulate, DecapsulationKey1024, EncapsulationKey1024, KeyExport, TryKeyInit};
 
 const CHECKED: &str = "the key types check every length and public key";
@@ -67,12 +67,25 @@ impl RawKem for MlKem1024 {
     const SEED_DRAWS: usize = 2;
     const COINS_SIZE: usize = 32;
     const RECOGNISES_CIPHERTEXTS: bool = true;
+    const IS_QUICK: bool = true;
     const STACK_DEPTH: usize = 92 << 10;
     type Prepared = Expanded;
 
     fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
         secret.copy_from_slice(seed);
         Self::raw_public_key(secret, public);
+    }
+
+    async fn raw_generate_in(
+        _: &Lanes,
+        seed: &[u8],
+        public: &mut [u8],
+        secret: &mut [u8],
+    ) -> Option<Expanded> {
+        let key = expand(seed);
+        secret.copy_from_slice(seed);
+        public.copy_from_slice(&key.encapsulation_key().to_bytes());
+        Some(Expanded::Secret(key))
     }
 
     fn raw_prepare(public: &[u8]) -> Expanded {

@@ -26,6 +26,7 @@ impl Curve for P384 {
     const SCALAR_SIZE: usize = SIZE;
     const POINT_SIZE: usize = 1 + 2 * SIZE;
     const HASHES_LATTICE_KEY: bool = true;
+    const IS_QUICK: bool = false;
     const STACK_DEPTH: usize = 32 << 10;
 
     fn public_point(scalar: &[u8], point: &mut [u8]) {

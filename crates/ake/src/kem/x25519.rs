@@ -17,6 +17,7 @@ impl Curve for X25519 {
     const SCALAR_SIZE: usize = 32;
     const POINT_SIZE: usize = 32;
     const HASHES_LATTICE_KEY: bool = false;
+    const IS_QUICK: bool = true;
     const STACK_DEPTH: usize = 20 << 10;
 
     fn public_point(scalar: &[u8], point: &mut [u8]) {

@@ -25,11 +25,16 @@ impl core::panic::RefUnwindSafe for PeerKey {}
 
 trait AnyIdentity: Any + Debug + Send + Sync {
     fn names(&self) -> (&'static str, &Fingerprint);
+    fn prepared(&self) -> Arc<dyn AnyIdentity>;
 }
 
 impl<S: ConfirmingSuite> AnyIdentity for PublicIdentity<S> {
     fn names(&self) -> (&'static str, &Fingerprint) {
         (S::NAME, self.fingerprint())
+    }
+
+    fn prepared(&self) -> Arc<dyn AnyIdentity> {
+        Arc::new(self.clone().into_prepared())
     }
 }
 
@@ -75,6 +80,13 @@ impl PeerKey {
     /// The name of its suite.
     pub fn suite(&self) -> &'static str {
         self.identity.names().0
+    }
+
+    /// The same key [prepared](PublicIdentity::into_prepared), for a server to keep for a frequent client.
+    #[must_use]
+    pub fn into_prepared(mut self) -> Self {
+        self.identity = self.identity.prepared();
+        self
     }
 
     /// Keeps whatever `identity` has expanded.

@@ -1,5 +1,6 @@
 //! The crate's tests, in one program because each takes long to build.
 
+mod batches;
 mod battery;
 mod channel;
 mod conveniences;

@@ -4,6 +4,7 @@
 pub mod program;
 pub mod service;
 pub mod tunnel;
+mod tunnel_rig;
 pub mod wolfssl;
 
 use std::fmt;

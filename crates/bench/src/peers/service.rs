@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use latkex_ake::suites::*;
-use latkex_ake::{ConfirmingSuite, Identity};
+use latkex_ake::{ConfirmingSuite, Identity, PublicIdentity, channel};
 use latkex_net::{Connector, Listener, MemoryStore};
 use latkex_tls::groups::P384_EFRODOKEM_976_AES;
 use rustls::client::Resumption;
@@ -71,6 +71,46 @@ impl Contender for Channel {
     }
 }
 
+/// The tokio stream between prepared keys, with no listener or connector.
+struct Bare<S: ConfirmingSuite>([(Identity<S>, PublicIdentity<S>); 2], TcpListener);
+
+impl<S: ConfirmingSuite> Bare<S> {
+    async fn new() -> Result<Self> {
+        let parties = [(); 2].map(|()| {
+            let own = Identity::<S>::generate(&mut rand::rng());
+            // Each end has its own copy of the other's matrix.
+            (
+                own.clone().into_prepared(),
+                own.public().clone().into_prepared(),
+            )
+        });
+        Ok(Self(parties, TcpListener::bind(LOOPBACK).await?))
+    }
+}
+
+impl<S: ConfirmingSuite> Contender for Bare<S> {
+    fn connect(&self) -> Connecting<'_> {
+        Box::pin(async {
+            let ([near, far], [client, server]) = (socket_pair(&self.1).await?, &self.0);
+            let (client, server) = try_join!(
+                channel::tokio::connect(near, &client.0, &server.1),
+                channel::tokio::accept(far, &server.0, &client.1)
+            )?;
+            Ok([Box::pin(client) as _, Box::pin(server) as _])
+        })
+    }
+}
+
+async fn socket_pair(listener: &TcpListener) -> Result<[TcpStream; 2]> {
+    let (client, (server, _)) = try_join!(
+        TcpStream::connect(listener.local_addr()?),
+        listener.accept()
+    )?;
+    client.set_nodelay(true)?;
+    server.set_nodelay(true)?;
+    Ok([client, server])
+}
+
 /// Both ends show a P-256 certificate, and nothing is resumed.
 struct Tls(TlsConnector, TlsAcceptor, TcpListener);
 
@@ -108,10 +148,7 @@ impl Tls {
 impl Contender for Tls {
     fn connect(&self) -> Connecting<'_> {
         Box::pin(async {
-            let (client, (server, _)) =
-                try_join!(TcpStream::connect(self.2.local_addr()?), self.2.accept())?;
-            client.set_nodelay(true)?;
-            server.set_nodelay(true)?;
+            let [client, server] = socket_pair(&self.2).await?;
             let (client, server) = try_join!(
                 self.0.connect("localhost".try_into()?, client),
                 self.1.accept(server)
@@ -147,44 +184,27 @@ pub fn compare(mut provider: CryptoProvider, group: NamedGroup, turns: usize) ->
     let level_5 = runtime.block_on(Channel::new::<FsxyP384FrodoKem1344Aes>())?;
     let newhope = runtime.block_on(Channel::new::<FsxyX25519NewHope1024>())?;
 
-    let cases: [(&str, &dyn Contender, Job); 8] = [
-        (
-            "channel, default suite: a connection",
-            &default,
-            Job::Connection,
-        ),
-        (
-            "channel, mixed suite: a connection",
-            &mixed,
-            Job::Connection,
-        ),
-        (
-            "channel, ML-KEM suite: a connection",
-            &ml_kem,
-            Job::Connection,
-        ),
-        (
-            "channel, level 5 suite: a connection",
-            &level_5,
-            Job::Connection,
-        ),
-        (
-            "channel, NewHope suite: a connection",
-            &newhope,
-            Job::Connection,
-        ),
-        (
-            "TLS, P384-eFrodoKEM-976-AES: a connection",
-            &frodo_tls,
-            Job::Connection,
-        ),
-        ("channel: 1 MiB", &default, Job::Mebibyte),
-        ("channel: an echo of 128 bytes", &default, Job::Echo),
+    let bare_default = runtime.block_on(Bare::<FsxyX25519FrodoKem976Aes>::new())?;
+    let bare_mixed = runtime.block_on(Bare::<FsxyX25519MlKem1024FrodoKem976Aes>::new())?;
+
+    use Job::{Connection, Echo, Mebibyte};
+    #[rustfmt::skip]
+    let cases: [(&str, [&dyn Contender; 2], Job); 10] = [
+        ("channel, default suite: a connection", [&default, &peer], Connection),
+        ("channel, mixed suite: a connection", [&mixed, &peer], Connection),
+        ("channel, ML-KEM suite: a connection", [&ml_kem, &peer], Connection),
+        ("channel, level 5 suite: a connection", [&level_5, &peer], Connection),
+        ("channel, NewHope suite: a connection", [&newhope, &peer], Connection),
+        ("TLS, P384-eFrodoKEM-976-AES: a connection", [&frodo_tls, &peer], Connection),
+        ("channel: 1 MiB", [&default, &peer], Mebibyte),
+        ("channel: an echo of 128 bytes", [&default, &peer], Echo),
+        ("default suite, beside our own bare stream", [&default, &bare_default], Connection),
+        ("mixed suite, beside our own bare stream", [&mixed, &bare_mixed], Connection),
     ];
-    let row = |(what, ours, job): (&str, &dyn Contender, Job)| {
+    let row = |(what, [ours, theirs], job): (&str, [&dyn Contender; 2], Job)| {
         let time = |contender| runtime.block_on(job.time(contender));
         let turns: Result<Vec<_>> = (0..turns)
-            .map(|_| Ok([time(ours)?, time(&peer)?]))
+            .map(|_| Ok([time(ours)?, time(theirs)?]))
             .collect();
         Ok(Row::new(what, turns?))
     };

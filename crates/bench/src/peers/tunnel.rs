@@ -1,22 +1,22 @@
 //! `latkex forward` and `serve` before an echo service, with every process on one core.
 
-use std::fs::File;
 use std::io::{self, Read, Write};
-use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::net::{Shutdown, TcpStream};
+use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
-use tempfile::TempDir;
+use anyhow::{Result, ensure};
 
+use super::tunnel_rig::{BLOCK, Rig, Tunnel};
 use super::{Row, microseconds, stay_on_this_core};
 
+const MIXED_SUITE: &str = "FSXY-X25519-ML-KEM-1024-FrodoKEM-976-AES";
 const DEFAULT_SUITE: &str = "FSXY-X25519-FrodoKEM-976-AES";
 const CONNECTIONS: usize = 40;
 const MEBIBYTES: usize = 16;
-const BLOCK: usize = 64 << 10;
+const ECHOES: usize = 500;
+const IDLE_CONNECTIONS: usize = 1000;
 const FOR_OPERATORS: &str =
     "--status 127.0.0.1:0 --log json --reload-every 1 --idle 300 --max-age 3600";
 
@@ -46,6 +46,103 @@ pub fn options(program: &Path, turns: usize) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
+/// Another program's tunnel.
+#[derive(Clone, Copy, Debug)]
+pub enum Peer {
+    /// Debian's `stunnel4`.
+    Stunnel,
+    /// Debian's `spiped`.
+    Spiped,
+}
+
+/// The tunnel beside `peer`. The last row is in MiB.
+pub fn compare(program: &Path, peer: Peer, turns: usize) -> Result<Vec<Row>> {
+    stay_on_this_core()?;
+    allow_many_descriptors()?;
+    let rig = Rig::new(program)?;
+    let start_theirs = || match peer {
+        Peer::Stunnel => rig.stunnel(),
+        Peer::Spiped => rig.spiped(),
+    };
+    let start_ours = |suite| rig.latkex(suite, ["", ""]);
+    // In processes of their own, which have done nothing else.
+    let memory = [
+        idle_memory(&start_ours(DEFAULT_SUITE)?)?,
+        idle_memory(&start_theirs()?)?,
+    ];
+    let (default, mixed, theirs) = (
+        &start_ours(DEFAULT_SUITE)?,
+        &start_ours(MIXED_SUITE)?,
+        &start_theirs()?,
+    );
+    Ok(vec![
+        row(
+            "1 MiB there and back".into(),
+            [default, theirs],
+            turns,
+            bulk,
+        )?,
+        row(
+            "default suite: a connection".into(),
+            [default, theirs],
+            turns,
+            connection,
+        )?,
+        row(
+            "mixed suite: a connection".into(),
+            [mixed, theirs],
+            turns,
+            connection,
+        )?,
+        row(
+            "an echo of 128 bytes".into(),
+            [default, theirs],
+            turns,
+            echoes,
+        )?,
+        Row::new("MiB, not µs, with 1,000 idle connections", [memory]),
+    ])
+}
+
+/// The tunnels inherit it.
+fn allow_many_descriptors() -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Resource::Nofile, getrlimit, setrlimit};
+        let mut limit = getrlimit(Nofile);
+        limit.current = Some(limit.maximum.unwrap_or(u64::MAX).min(16_384));
+        setrlimit(Nofile, limit)?;
+    }
+    Ok(())
+}
+
+fn echo(mut socket: &TcpStream, bytes: &mut [u8]) -> io::Result<()> {
+    socket.write_all(bytes)?;
+    socket.read_exact(bytes)
+}
+
+fn echoes(tunnel: &Tunnel) -> Result<f64> {
+    let (socket, bytes) = (tunnel.connect()?, &mut [1; 128]);
+    echo(&socket, bytes)?;
+    let start = Instant::now();
+    (0..ECHOES).try_for_each(|_| echo(&socket, bytes))?;
+    Ok(microseconds(start) / ECHOES as f64)
+}
+
+/// Each connection has carried one echo.
+fn idle_memory(tunnel: &Tunnel) -> Result<f64> {
+    let open = |_| {
+        tunnel
+            .connect()
+            .and_then(|socket| echo(&socket, &mut [1; 128]).map(|()| socket))
+    };
+    let _sockets = (0..IDLE_CONNECTIONS)
+        .map(open)
+        .collect::<io::Result<Vec<_>>>()?;
+    thread::sleep(Duration::from_secs(1));
+    tunnel.memory()
+}
+
 fn row(
     what: String,
     [ours, theirs]: [&Tunnel; 2],
@@ -63,8 +160,7 @@ fn connection(tunnel: &Tunnel) -> Result<f64> {
     let start = Instant::now();
     for _ in 0..CONNECTIONS {
         let mut socket = tunnel.connect()?;
-        socket.write_all(b"!")?;
-        socket.read_exact(&mut [0])?;
+        echo(&socket, &mut [1])?;
         socket.shutdown(Shutdown::Write)?;
         socket.read_to_end(&mut Vec::new())?;
     }
@@ -88,135 +184,4 @@ fn bulk(tunnel: &Tunnel) -> Result<f64> {
     })?;
     ensure!(received == MEBIBYTES << 20, "data was lost");
     Ok(microseconds(start) / MEBIBYTES as f64)
-}
-
-/// The folder for keys and logs, and the echo service.
-struct Rig {
-    program: PathBuf,
-    folder: TempDir,
-    backend: SocketAddr,
-}
-
-impl Rig {
-    fn new(program: &Path) -> Result<Self> {
-        let port = TcpListener::bind("127.0.0.1:0")?;
-        let backend = port.local_addr()?;
-        thread::spawn(move || {
-            for socket in port.incoming().flatten() {
-                thread::spawn(move || echo(socket));
-            }
-        });
-        Ok(Self {
-            program: program.canonicalize().context("cannot find the program")?,
-            folder: tempfile::tempdir()?,
-            backend,
-        })
-    }
-
-    fn latkex(&self, suite: &str, [for_serve, for_forward]: [&str; 2]) -> Result<Tunnel> {
-        let [client, server] = ["client", "server"].map(|party| format!("{suite}-{party}"));
-        for party in [&client, &server] {
-            if !self.folder.path().join(format!("{party}.key")).exists() {
-                let keygen = format!("keygen {suite} --secret {party}.key --public {party}.pub");
-                ensure!(
-                    self.command(&self.program, &keygen).status()?.success(),
-                    "{keygen} failed"
-                );
-            }
-        }
-        self.tunnel(&self.program, |[entrance, middle, backend]| {
-            Ok([
-                format!("serve {middle} --to {backend} --secret {server}.key --peer {client}.pub {for_serve}"),
-                format!("forward {entrance} --to {middle} --secret {client}.key --peer {server}.pub {for_forward}"),
-            ])
-        })
-    }
-
-    /// `arguments` gives those of the two processes, for the three addresses from the client's on.
-    fn tunnel(
-        &self,
-        program: &Path,
-        arguments: impl FnOnce([SocketAddr; 3]) -> Result<[String; 2]>,
-    ) -> Result<Tunnel> {
-        let free = [
-            TcpListener::bind("127.0.0.1:0")?,
-            TcpListener::bind("127.0.0.1:0")?,
-        ];
-        let (entrance, middle) = (free[0].local_addr()?, free[1].local_addr()?);
-        drop(free);
-        let mut tunnel = Tunnel {
-            entrance,
-            processes: Vec::new(),
-        };
-        let log = self.folder.path().join("log");
-        for (arguments, address) in arguments([entrance, middle, self.backend])?
-            .iter()
-            .zip([middle, entrance])
-        {
-            let mut command = self.command(program, arguments);
-            command.stderr(File::options().create(true).append(true).open(&log)?);
-            tunnel.processes.push(
-                command
-                    .spawn()
-                    .with_context(|| format!("cannot run {}", program.display()))?,
-            );
-            let is_up = |_| {
-                thread::sleep(Duration::from_millis(50));
-                TcpStream::connect(address).is_ok()
-            };
-            ensure!(
-                (0..100).any(is_up),
-                "nothing listens: {}",
-                std::fs::read_to_string(&log)?
-            );
-        }
-        Ok(tunnel)
-    }
-
-    fn command(&self, program: &Path, arguments: &str) -> Command {
-        let mut command = Command::new(program);
-        command
-            .args(arguments.split_whitespace())
-            .current_dir(&self.folder);
-        command.stdin(Stdio::null()).stdout(Stdio::null());
-        command
-    }
-}
-
-fn echo(mut socket: TcpStream) -> io::Result<()> {
-    socket.set_nodelay(true)?;
-    let mut block = vec![0; BLOCK];
-    // A PROXY header starts with a carriage return, and has its length at byte 14.
-    if socket.peek(&mut block[..1])? == 1 && block[0] == b'\r' {
-        socket.read_exact(&mut block[..16])?;
-        let length = u16::from_be_bytes([block[14], block[15]]);
-        socket.read_exact(&mut block[..length.into()])?;
-    }
-    while let count @ 1.. = socket.read(&mut block)? {
-        socket.write_all(&block[..count])?;
-    }
-    Ok(())
-}
-
-/// Two processes, which run until this is dropped.
-struct Tunnel {
-    entrance: SocketAddr,
-    processes: Vec<Child>,
-}
-
-impl Tunnel {
-    fn connect(&self) -> io::Result<TcpStream> {
-        let socket = TcpStream::connect(self.entrance)?;
-        socket.set_nodelay(true)?;
-        socket.set_read_timeout(Some(Duration::from_secs(30)))?;
-        Ok(socket)
-    }
-}
-
-impl Drop for Tunnel {
-    fn drop(&mut self) {
-        for process in &mut self.processes {
-            let _ = process.kill().and_then(|()| process.wait());
-        }
-    }
 }

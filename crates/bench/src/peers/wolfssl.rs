@@ -31,8 +31,11 @@ const SETTINGS: &str = "HAVE_AES_ECB HAVE___UINT128_T NO_ASN NO_CERTS NO_DH NO_D
     WOLFSSL_MLKEM_NO_ASN1 WOLFSSL_SHA3 WOLFSSL_SHAKE128 WOLFSSL_SHAKE256 WOLFSSL_WC_MLKEM WOLFSSL_X86_64_BUILD";
 /// The exchanges in a turn, of whose times it takes the median.
 const ROUNDS: usize = 7;
+/// Keys that are not prepared, or ciphertexts under one that is.
+const BATCH: usize = 16;
 
-/// Gives `show` two rows for each set: a whole exchange, and one with our keys prepared. wolfSSL uses
+/// Gives `show` four rows for each set: a whole exchange, one with our keys prepared, and our two batches.
+/// wolfSSL uses
 /// AVX-512 only if latkex does.
 pub fn compare(turns: usize, show: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
     ensure!(
@@ -54,20 +57,25 @@ pub fn compare(turns: usize, show: &mut dyn FnMut(Row) -> Result<()>) -> Result<
         .try_for_each(|set| set(&program, turns)?.into_iter().try_for_each(&mut *show))
 }
 
-fn set<K: CcaKem>(program: &Path, turns: usize) -> Result<[Row; 2]> {
-    let (mut whole, mut prepared) = (Vec::new(), Vec::new());
+fn set<K: CcaKem>(program: &Path, turns: usize) -> Result<[Row; 4]> {
+    let mut rows = [
+        "keygen, encaps, decaps",
+        "encaps, decaps, prepared",
+        "encaps in a batch",
+        "decaps in a batch",
+    ]
+    .map(|what| Row::new(format!("{}: {what}", K::NAME), []));
     for _ in 0..turns {
         let (ours, [keygen, encaps, decaps]) = (time_latkex::<K>()?, time_wolfssl::<K>(program)?);
-        whole.push([ours[0], keygen + encaps + decaps]);
-        prepared.push([ours[1], encaps + decaps]);
+        let theirs = [keygen + encaps + decaps, encaps + decaps, encaps, decaps];
+        for (row, turn) in rows.iter_mut().zip(ours.into_iter().zip(theirs)) {
+            row.turns.push(turn.into());
+        }
     }
-    Ok([
-        Row::new(format!("{}: keygen, encaps, decaps", K::NAME), whole),
-        Row::new(format!("{}: encaps, decaps, prepared", K::NAME), prepared),
-    ])
+    Ok(rows)
 }
 
-fn time_latkex<K: CcaKem>() -> Result<[f64; 2]> {
+fn time_latkex<K: CcaKem>() -> Result<[f64; 4]> {
     let rng = &mut rand::rng();
     let key = SecretKey::<K>::generate(rng).into_prepared();
     let whole = median_time(|| {
@@ -80,7 +88,26 @@ fn time_latkex<K: CcaKem>() -> Result<[f64; 2]> {
         let (ciphertext, sent) = key.public_key().encapsulate(rng);
         Ok(key.decapsulate(&ciphertext)? == sent)
     });
-    Ok([whole?, prepared?])
+    let keys = [(); BATCH].map(|()| EphemeralSecret::<K>::generate(rng).1);
+    let (ciphertexts, sent): (Vec<_>, Vec<_>) =
+        PublicKey::encapsulate_batch([key.public_key(); BATCH], rng)
+            .into_iter()
+            .unzip();
+    let start = Instant::now();
+    black_box(PublicKey::encapsulate_batch(&keys, rng));
+    let (encaps, start) = (microseconds(start), Instant::now());
+    let received = key.decapsulate_batch(&ciphertexts);
+    let decaps = microseconds(start);
+    ensure!(
+        received.into_iter().eq(sent.into_iter().map(Ok)),
+        "the secrets differ"
+    );
+    Ok([
+        whole?,
+        prepared?,
+        encaps / BATCH as f64,
+        decaps / BATCH as f64,
+    ])
 }
 
 fn median_time(mut agrees: impl FnMut() -> Result<bool>) -> Result<f64> {

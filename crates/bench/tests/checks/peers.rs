@@ -9,5 +9,8 @@ fn each_service_row_carries_its_data() {
     let provider = rustls::crypto::ring::default_provider();
     let rows =
         latkex_bench::peers::service::compare(provider, rustls::NamedGroup::X25519, 1).unwrap();
-    assert_eq!(rows.iter().filter(|row| row.ratio().is_normal()).count(), 8);
+    assert_eq!(
+        rows.iter().filter(|row| row.ratio().is_normal()).count(),
+        10
+    );
 }

@@ -117,6 +117,11 @@ fn reusable<K: CcaKem>() {
         let (ciphertext, shared) = secret.public_key().encapsulate(rng);
         assert!(secret.decapsulate(&ciphertext).unwrap() == shared);
         assert!(secret.decapsulate(&sent(&ciphertext, Some(0))).unwrap() != shared);
+
+        let batch = PublicKey::encapsulate_batch([secret.public_key(); 2], rng);
+        let opened =
+            secret.decapsulate_batch(&[sent(&batch[0].0, None), sent(&batch[1].0, Some(0))]);
+        assert!(opened[0].as_ref() == Ok(&batch[0].1) && opened[1].as_ref() != Ok(&batch[1].1));
     });
 }
 
@@ -322,6 +327,8 @@ fn nothing_computed_from_a_secret_is_freed() {
         let secret = secret.unwrap().into_prepared();
         let (ciphertext, _) = secret.public_key().encapsulate(rng);
         black_box(secret.decapsulate(&sent(&ciphertext, Some(0))).unwrap());
+        let batch = PublicKey::encapsulate_batch([secret.public_key(); 2], rng);
+        black_box(secret.decapsulate_batch(&[&batch[0].0[..], &[], &batch[1].0]));
     }
     fn agree<S: ConfirmingSuite>(rng: &mut dyn CryptoRng) {
         let [alice, bob] = &[(); 2].map(|()| Identity::<S>::generate(rng));

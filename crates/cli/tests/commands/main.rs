@@ -176,7 +176,7 @@ fn speed_reports_each_operation_as_a_line_of_json() {
         );
         reported.push(line["op"].as_str().unwrap().to_owned());
     }
-    let expected = "keygen encaps decaps encaps-prepared decaps-prepared keygen encaps decaps initiator responder initiator responder";
+    let expected = "keygen encaps decaps encaps-prepared decaps-prepared encaps-batch decaps-batch keygen encaps decaps initiator responder initiator responder";
     assert_eq!(reported.join(" "), expected);
 }
 

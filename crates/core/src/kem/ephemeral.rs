@@ -66,8 +66,7 @@ impl<K: Kem> EphemeralSecret<K> {
         prepared: Option<&K::Prepared>,
         ciphertext: &[u8],
     ) -> Result<(SharedSecret, T), Error> {
-        hazmat::check_length(K::NAME, "ciphertext", K::CIPHERTEXT_SIZE, ciphertext)?;
-        K::check_ciphertext(ciphertext)?;
+        hazmat::check_ciphertext::<K>(ciphertext)?;
         let mut shared = SecretBuffer::zeroed(K::SHARED_SECRET_SIZE);
         let verdict = wipe_stack_after(K::DECAPSULATION_STACK_DEPTH, || {
             decapsulate(&self.bytes, prepared, ciphertext, &mut shared)

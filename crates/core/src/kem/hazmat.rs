@@ -36,6 +36,10 @@ pub trait RawKem: Sized + 'static {
     /// several of this KEM's identities on one port.
     const RECOGNISES_CIPHERTEXTS: bool = false;
 
+    /// Whether an operation takes a third of a millisecond at most on a vector backend.
+    #[doc(hidden)]
+    const IS_QUICK: bool = false;
+
     /// The bytes of stack that are wiped after an operation: all that an optimised build uses. Any
     /// depth is honoured, so the thread must have that much, and unoptimised up to 400 KiB more.
     const STACK_DEPTH: usize = 32 << 10;
@@ -106,14 +110,18 @@ pub trait RawKem: Sized + 'static {
     // A scheme with long hashes gives these too, so that a handshake can run its operations side by
     // side. They may change in any release.
 
+    /// It may keep what [`raw_expand_secret`](Self::raw_expand_secret) would give.
     #[doc(hidden)]
     fn raw_generate_in(
         _: &Lanes,
         seed: &[u8],
         public: &mut [u8],
         secret: &mut [u8],
-    ) -> impl Future<Output = ()> {
-        async { Self::raw_generate(seed, public, secret) }
+    ) -> impl Future<Output = Option<Self::Prepared>> {
+        async {
+            Self::raw_generate(seed, public, secret);
+            None
+        }
     }
 
     #[doc(hidden)]
@@ -212,6 +220,11 @@ pub fn export_secret<K: Kem>(secret: &EphemeralSecret<K>) -> &[u8] {
 pub fn import_secret<K: Kem>(bytes: &[u8]) -> Result<EphemeralSecret<K>, Error> {
     check_length(K::NAME, "secret key", K::SECRET_KEY_SIZE, bytes)?;
     Ok(EphemeralSecret::new(SecretBuffer::copy_of(bytes)))
+}
+
+pub(super) fn check_ciphertext<K: Kem>(ciphertext: &[u8]) -> Result<(), Error> {
+    check_length(K::NAME, "ciphertext", K::CIPHERTEXT_SIZE, ciphertext)?;
+    K::check_ciphertext(ciphertext)
 }
 
 /// An [`Error::Length`] unless `bytes`, given as the `scheme`'s `item`, has the `expected` length.

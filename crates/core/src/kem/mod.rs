@@ -1,5 +1,6 @@
 //! Key encapsulation: the traits that rank schemes, and the key types that all of them share.
 
+mod batch;
 mod ephemeral;
 pub mod hazmat;
 mod public_key;

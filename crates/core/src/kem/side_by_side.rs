@@ -3,6 +3,7 @@
 //!
 //! These functions leave the stack to [`run`]. Seeds and coins must have their scheme's lengths.
 
+use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -22,22 +23,31 @@ const PAUSED_DEPTH: usize = 8 << 10;
 
 /// Runs operations of `K` and `T`, and wipes the stack that they have used.
 pub fn run<K: Kem, T: Kem, R>(work: impl AsyncFnOnce(&Lanes) -> R) -> R {
+    wiping::<K, T, _>(|| Lanes::run(work))
+}
+
+pub(super) fn wiping<K: Kem, T: Kem, R>(work: impl FnOnce() -> R) -> R {
     // A constant, so that `.ci/stack-depths` can read it.
     let depth = const {
         let (k, t) = (hazmat::greatest_depth::<K>(), hazmat::greatest_depth::<T>());
         if k > t { k } else { t }
     };
-    wipe_stack_after(PAUSED_DEPTH + depth, || Lanes::run(work))
+    wipe_stack_after(PAUSED_DEPTH + depth, work)
 }
 
+/// A one-use secret, and its expanded form if it is stored as a seed.
+#[expect(missing_debug_implementations, reason = "it holds secrets")]
+pub struct OneUse<K: Kem>(EphemeralSecret<K>, Option<Box<K::Prepared>>);
+
 /// As [`hazmat::generate`].
-pub async fn generate<K: Kem>(lanes: &Lanes, seed: &[u8]) -> (EphemeralSecret<K>, PublicKey<K>) {
+pub async fn generate<K: Kem>(lanes: &Lanes, seed: &[u8]) -> (OneUse<K>, PublicKey<K>) {
     let mut public = vec![0; K::PUBLIC_KEY_SIZE];
     let mut secret = SecretBuffer::zeroed(K::SECRET_KEY_SIZE);
-    K::raw_generate_in(lanes, seed, &mut public, &mut secret).await;
+    let expanded = K::raw_generate_in(lanes, seed, &mut public, &mut secret).await;
     // A public key is there to be published.
     declassify(&public[..]);
-    (EphemeralSecret::new(secret), PublicKey::new(public))
+    let secret = OneUse(EphemeralSecret::new(secret), expanded.map(Box::new));
+    (secret, PublicKey::new(public))
 }
 
 /// The key with its hash, which then need not be computed for each encapsulation.
@@ -73,10 +83,14 @@ pub async fn encapsulate<K: Kem>(
 /// As [`EphemeralSecret::decapsulate`].
 pub async fn decapsulate<K: Kem>(
     lanes: &Lanes,
-    secret: EphemeralSecret<K>,
+    OneUse(secret, expanded): OneUse<K>,
     ciphertext: &[u8],
 ) -> Result<SharedSecret, Error> {
-    Ok(open::<K>(lanes, secret.bytes(), None, ciphertext).await?.0)
+    Ok(
+        open::<K>(lanes, secret.bytes(), expanded.as_deref(), ciphertext)
+            .await?
+            .0,
+    )
 }
 
 /// As [`hazmat::recognise`].
@@ -94,8 +108,7 @@ async fn open<K: Kem>(
     prepared: Option<&K::Prepared>,
     ciphertext: &[u8],
 ) -> Result<(SharedSecret, Choice), Error> {
-    hazmat::check_length(K::NAME, "ciphertext", K::CIPHERTEXT_SIZE, ciphertext)?;
-    K::check_ciphertext(ciphertext)?;
+    hazmat::check_ciphertext::<K>(ciphertext)?;
     let mut shared = SecretBuffer::zeroed(K::SHARED_SECRET_SIZE);
     let is_ours = K::raw_recognise_in(lanes, secret, prepared, ciphertext, &mut shared).await;
     Ok((SharedSecret(shared), is_ours))

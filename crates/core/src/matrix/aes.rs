@@ -1,6 +1,6 @@
 //! The matrix that Frodo expands with AES.
 
-use latkex_simd::{AesGrid, LINE, Tile};
+use latkex_simd::{AesGrid, LINE, Tile, Tiles};
 
 use super::{Matrix, Panel, STRIP_ROWS, left_mul_by_strips, mul_transposed_by_strips, write_tiles};
 
@@ -34,13 +34,13 @@ impl Matrix for AesMatrix {
 
     fn write_strip(&self, first_row: usize, words: &mut [i16]) {
         assert!(first_row < self.n && words.len() == STRIP_ROWS * self.n);
-        let mut strip = alloc::vec![Tile::default(); self.n.div_ceil(LINE)];
+        let mut strip = Tiles::zeroed(self.n.div_ceil(LINE));
         self.grid.fill(first_row, &mut strip);
         write_tiles(&strip, words);
     }
 
     fn for_each_strip(&self, visit: &mut dyn FnMut(&[Tile])) {
-        let mut strip = alloc::vec![Tile::default(); self.n.div_ceil(LINE)];
+        let mut strip = Tiles::zeroed(self.n.div_ceil(LINE));
         for first_row in (0..self.n).step_by(STRIP_ROWS) {
             self.grid.fill(first_row, &mut strip);
             visit(&strip);

@@ -4,12 +4,15 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use latkex_simd::keccak::Lanes;
 use latkex_simd::{FusedPairs, LINE, Line, Simd, Tile, Vector, dispatch, prefetch, sum_lanes};
 
 use super::{Matrix, Panel, STRIP_ROWS};
 
 /// How many lines ahead a product fetches. The processor's own prefetcher stops at each page's end.
 const AHEAD: usize = 32;
+/// These many columns take at most 172 KB, and so stay in the second cache.
+const BLOCK: usize = 64;
 
 /// A matrix held column after column. A product reads it once from start to end, as dot products
 /// whose sums stay in registers.
@@ -44,13 +47,21 @@ impl ColumnMatrix {
         }
     }
 
-    /// Writes `left`·`self`, column by column.
-    pub fn left_mul(&self, left: &Panel, product: &mut [i16]) {
+    /// Writes `left`·`self`, column by column. The products of a batch take turns at each block of
+    /// columns, so only the first fetches it from afar.
+    pub async fn left_mul(&self, lanes: &Lanes, left: &Panel, product: &mut [i16]) {
         assert_eq!(left.columns(), self.rows);
         assert_eq!(product.len(), STRIP_ROWS * self.columns);
+        for (block, sums) in product.chunks_mut(STRIP_ROWS * BLOCK).enumerate() {
+            lanes.fall_into_step().await;
+            self.left_mul_from(block * BLOCK, left, sums);
+        }
+    }
+
+    fn left_mul_from(&self, first_column: usize, left: &Panel, product: &mut [i16]) {
         let (lines, left): (&[Line], _) = (cast_slice(&self.tiles), left.tiles());
         dispatch!(
-            |simd| for (column, sums) in product.as_chunks_mut().0.iter_mut().enumerate() {
+            |simd| for (column, sums) in (first_column..).zip(product.as_chunks_mut().0) {
                 let from = &lines[column * left.len()..];
                 // Two copies, so that neither has the choice in its loop.
                 *sums = match simd.fused_pairs() {

@@ -1,16 +1,15 @@
 //! The factor with eight rows.
 
-use latkex_simd::{LINE, Simd, Tile, Vector, dispatch, unroll};
+use latkex_simd::{LINE, Simd, Tile, Tiles, Vector, dispatch, unroll};
 
 use super::{Matrix, STRIP_ROWS, write_tiles};
-use crate::secret::SecretBuffer;
 
 /// A matrix of eight rows, laid out for the products. Wiped on drop.
 #[derive(Debug)]
 pub struct Panel {
     columns: usize,
     /// Words past the last column are zero, so that they cancel whatever a strip has there.
-    tiles: SecretBuffer<Tile>,
+    tiles: Tiles,
 }
 
 impl Panel {
@@ -48,7 +47,7 @@ impl Panel {
 
     /// The matrix that `fill` makes of zeros. It may leave anything past the last column.
     pub(super) fn build(columns: usize, fill: impl FnOnce(&mut [Tile])) -> Self {
-        let mut tiles = SecretBuffer::<Tile>::zeroed(columns.div_ceil(LINE));
+        let mut tiles = Tiles::zeroed(columns.div_ceil(LINE));
         fill(&mut tiles);
         if let Some(partial) = tiles.get_mut(columns / LINE) {
             for line in &mut partial.0 {

@@ -74,6 +74,11 @@ impl Slot {
         lock(&self.progress).is_dispensable = is_dispensable;
     }
 
+    /// Whether its listener has no other handshake, each of which would hold `workers` as the listener does.
+    pub(crate) fn is_alone(&self) -> bool {
+        Arc::strong_count(&self.workers) <= 2
+    }
+
     /// Runs `work` off the runtime's threads. A source queues for its own turns first, so one that
     /// floods has only a few places ahead of anybody else.
     pub async fn compute<T: Send + 'static>(

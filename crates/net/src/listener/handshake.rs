@@ -56,11 +56,18 @@ pub(super) async fn respond(
             Step::LookUp(step) => {
                 slot.reach(stage);
                 key = find(*step.claimed()).await?;
-                step.answer(key.clone())?
+                let fastest = |key| lock(&shared.frequent_peers).fastest(key).clone();
+                step.answer(key.as_ref().map(fastest))?
             }
             Step::Compute(step) => {
                 slot.reach(std::mem::replace(&mut stage, Stage::Proving));
-                slot.compute(|| step.run()).await??
+                match step.is_quick() && slot.is_alone() {
+                    true => {
+                        slot.reach(Stage::Answered);
+                        step.run()?
+                    }
+                    false => slot.compute(|| step.run()).await??,
+                }
             }
             Step::Open(session) => break session,
         }
@@ -78,6 +85,8 @@ pub(super) async fn respond(
     if !find(peer.fingerprint).await?.is_some_and(is_same) {
         return Err(Error::from(latkex_ake::Error::UnknownPeer(peer.fingerprint)).into());
     }
+    key.into_iter()
+        .for_each(|key| lock(&shared.frequent_peers).visit(key));
     // This accepts the client.
     stream.flush().await?;
     place.send(stream);

@@ -1,6 +1,7 @@
 //! The server's end.
 
 mod control;
+mod frequent_peers;
 mod handshake;
 
 use std::net::SocketAddr;
@@ -18,14 +19,17 @@ use crate::open_streams::OpenStreams;
 use crate::port::{Port, descriptors_for_connections};
 use crate::{KeyRing, Options, PeerStore, Revoker, Stream};
 pub use control::Control;
+use frequent_peers::FrequentPeers;
 use handshake::{AnyStore, respond};
 
 /// Gives out channels from authenticated peers. The handshakes run in the background.
 ///
 /// It caps the connections and the unfinished handshakes, and leaves the program an eighth of its
 /// descriptors. What does not fit waits in the backlog, unless a handshake has stalled or there is a
-/// flood: then it drops the least advanced. It does the lattice work on threads of its own, and sets
-/// `TCP_NODELAY` and keepalive. Each refusal is a `tracing` event with its cause: up to 100 of a kind in
+/// flood: then it drops the least advanced. It does the lattice work on threads of its own, but for
+/// a lone handshake's [quick](latkex_ake::channel::opening::Computing::is_quick) steps. It keeps prepared keys
+/// for its eight most frequent peers, and sets `TCP_NODELAY` and keepalive.
+/// Each refusal is a `tracing` event with its cause: up to 100 of a kind in
 /// ten seconds, and then their number.
 ///
 /// Dropping it closes the port and ends the unfinished handshakes. Open streams go on.
@@ -38,6 +42,7 @@ pub struct Listener {
 struct Shared {
     server: Mutex<Server>,
     store: Box<dyn AnyStore>,
+    frequent_peers: Mutex<FrequentPeers>,
     options: Options,
     max_per_peer: usize,
     open_streams: Arc<OpenStreams>,
@@ -96,6 +101,7 @@ impl Listener {
         let shared = Arc::new(Shared {
             server: Server::new(keys, &options.context)?.into(),
             store: Box::new(peers),
+            frequent_peers: Mutex::default(),
             options: options.clone(),
             max_per_peer,
             open_streams: open_streams.clone(),

@@ -34,6 +34,7 @@ macro_rules! set {
             const SEED_DRAWS: usize = $draws;
             const COINS_SIZE: usize = SEED_SIZE;
             const HASHES_CIPHERTEXT: bool = $cca;
+            const IS_QUICK: bool = true;
             const STACK_DEPTH: usize = $generation::STACK_DEPTH;
             // CCA decapsulation encrypts again, beneath the ciphertext that it expects.
             const DECAPSULATION_STACK_DEPTH: usize = if $cca { Self::STACK_DEPTH + (4 << 10) } else { $generation::FINISH_STACK_DEPTH };

@@ -5,8 +5,10 @@ use crate::Tile;
 
 pub(crate) const WORDS: usize = 25;
 pub(crate) type State = [u64; WORDS];
-/// The long streams that can share a permutation.
-pub(crate) const SHARED: usize = 4;
+/// The long streams that can share a permutation, on the widest backend.
+pub(crate) const SHARED: usize = 8;
+/// Those of a 256-bit register.
+pub(crate) const NARROW: usize = 4;
 pub(crate) type SharedStates = [[u64; SHARED]; WORDS];
 
 /// A backend's ways to run the permutation.

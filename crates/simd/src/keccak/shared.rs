@@ -16,35 +16,40 @@
 //!
 //! The order of events depends only on lengths.
 
+use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::fmt;
+use core::future::poll_fn;
 use core::pin::{Pin, pin};
 use core::task::{Context, Poll, Waker};
 
 use bytemuck::bytes_of_mut;
 
-use super::permutation::{Permutations, SHARED, SharedStates, WORDS};
+use super::permutation::{NARROW, Permutations, SHARED, SharedStates, WORDS};
 use super::sponge::Sponge;
-use crate::Backend;
+use crate::{Backend, WipedBox};
 
-/// Room for four streams. A fifth waits for one to end. Wiped on drop.
+/// Room for four streams, or for a batch's [width](Self::batch_width). One more waits for one to end.
+/// Wiped on drop.
 pub struct Lanes(RefCell<Round>);
 
+#[repr(C, align(64))]
 struct Round {
     states: SharedStates,
     taken: [bool; SHARED],
+    width: usize,
+    is_batch: bool,
     /// Whether `states` have been permuted. A lone stream is faster by itself.
     was_shared: bool,
+    /// Whether a stream has a lane or wants one, in this round and in the last.
+    is_busy: bool,
+    was_busy: bool,
 }
 
 impl Lanes {
     /// Runs `work`, which may await only streams in these lanes, and joins of such work.
     pub fn run<T>(work: impl AsyncFnOnce(&Self) -> T) -> T {
-        let lanes = Self(RefCell::new(Round {
-            states: [[0; SHARED]; WORDS],
-            taken: [false; SHARED],
-            was_shared: false,
-        }));
+        let lanes = Self::new(NARROW, false);
         let mut work = pin!(work(&lanes));
         loop {
             match work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
@@ -54,9 +59,61 @@ impl Lanes {
         }
     }
 
+    /// How many operations fill the active backend's lanes: eight with AVX-512, and otherwise four.
+    pub fn batch_width() -> usize {
+        match Backend::active() {
+            Backend::Avx512 => SHARED,
+            _ => NARROW,
+        }
+    }
+
+    /// Runs `work` for all of `inputs` side by side. Paused work lies on the heap, and is wiped there.
+    pub fn run_each<I>(inputs: impl IntoIterator<Item = I>, work: impl AsyncFn(&Self, I)) {
+        let lanes = Self::new(Self::batch_width(), true);
+        let start = |input| WipedBox::new(work(&lanes, input));
+        let mut running = Vec::from_iter(inputs.into_iter().map(start));
+        while !running.is_empty() {
+            let cx = &mut Context::from_waker(Waker::noop());
+            running.retain_mut(|work| {
+                let mut result = None;
+                advance(work.pinned(), &mut result, cx);
+                result.is_none()
+            });
+            lanes.permute();
+        }
+    }
+
+    /// In a batch, waits until every operation has come to such a point or has ended, so that they
+    /// can take turns at data while the cache holds it. Elsewhere it does not wait.
+    pub fn fall_into_step(&self) -> impl Future<Output = ()> {
+        let mut has_waited = false;
+        poll_fn(move |_| {
+            let round = self.0.borrow();
+            let all_are_here = core::mem::replace(&mut has_waited, true) && !round.was_busy;
+            match all_are_here || !round.is_batch {
+                true => Poll::Ready(()),
+                false => Poll::Pending,
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn new(width: usize, is_batch: bool) -> Self {
+        Self(RefCell::new(Round {
+            states: [[0; SHARED]; WORDS],
+            taken: [false; SHARED],
+            width,
+            is_batch,
+            was_shared: false,
+            is_busy: false,
+            was_busy: false,
+        }))
+    }
+
     #[inline(never)]
     fn permute(&self) {
         let round = &mut *self.0.borrow_mut();
+        round.was_busy = core::mem::take(&mut round.is_busy);
         round.was_shared = round.taken.iter().filter(|&&taken| taken).count() > 1;
         if round.was_shared {
             crate::__with_backends!(simd, simd.permute_shared(&mut round.states, round.taken));
@@ -191,6 +248,7 @@ impl Future for Stretch<'_> {
         let lane = this.lane;
         match lane {
             Some(lane) if round.was_shared && this.use_lane(&mut round.states, lane) => {
+                round.is_busy = true;
                 return Poll::Pending;
             }
             Some(lane) => {
@@ -204,7 +262,8 @@ impl Future for Stretch<'_> {
             }
             None if Backend::active() == Backend::Portable || this.use_block() => {}
             None => {
-                this.lane = round.taken.iter().position(|taken| !taken);
+                round.is_busy = true;
+                this.lane = round.taken[..round.width].iter().position(|taken| !taken);
                 if let Some(lane) = this.lane {
                     for (words, word) in round.states.iter_mut().zip(this.sponge.state) {
                         words[lane] = word;

@@ -48,8 +48,8 @@ impl Permutations for Neon {
     }
 
     fn permute_shared(self, states: &mut SharedStates, taken: [bool; SHARED]) {
-        for lane in [0, 2]
-            .into_iter()
+        for lane in (0..SHARED)
+            .step_by(2)
             .filter(|&lane| taken[lane] || taken[lane + 1])
         {
             let mut pair = states.map(|words| Quad(cast([words[lane], words[lane + 1]])));

@@ -10,13 +10,10 @@
 
 use core::hint::black_box;
 
-use alloc::vec;
-use bytemuck::cast_slice_mut;
-
 use super::aes_fusing::FusingUnit;
 use crate::aes_grid::hardware::Grid;
 use crate::tile::sum_lanes;
-use crate::{LINE, Tile, Vector};
+use crate::{LINE, Tile, Tiles, Vector};
 
 const ROWS: usize = Tile::ROWS;
 /// The tiles of factors in one pass: 16 KiB, half of the first-level cache.
@@ -62,7 +59,8 @@ impl<U: FusingUnit, const LANES: usize, const STEP: usize> Fused<'_, U, LANES, S
     /// Adds `left`·grid to `product`, for a grid of `rows` rows, a multiple of four.
     #[inline(always)]
     pub(crate) fn left_mul(self, rows: usize, left: &[Tile], product: &mut [Tile]) {
-        let mut factors = vec![Tile::default(); PASS];
+        let mut factors = Tiles::zeroed(PASS);
+        let factors = &mut factors[..];
         for (pass, left) in left.chunks(Self::PASS_ROWS / LINE).enumerate() {
             let rows = Self::PASS_ROWS.min(rows - pass * Self::PASS_ROWS);
             // Each of `left`'s words fills a register, and takes the place of one of `right`'s above.
@@ -85,7 +83,6 @@ impl<U: FusingUnit, const LANES: usize, const STEP: usize> Fused<'_, U, LANES, S
                 },
             );
         }
-        zeroize::zeroize_bytes(cast_slice_mut(&mut factors));
     }
 
     /// The tile, and the offset in its lines, of a row's register with this number.

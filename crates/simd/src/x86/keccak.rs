@@ -8,7 +8,7 @@ use super::avx2::{Avx2, Ymm};
 use super::sse2::by;
 use crate::keccak::batch::{Batch, GROUP};
 use crate::keccak::lanes::{PermutesLanes, squeeze_in_lanes};
-use crate::keccak::permutation::{Permutations, SHARED, SharedStates, State, WORDS};
+use crate::keccak::permutation::{NARROW, Permutations, SHARED, SharedStates, State, WORDS};
 use crate::keccak::rounds::{KeccakLanes, permute};
 use crate::{Simd, Tile};
 
@@ -70,16 +70,16 @@ macro_rules! keccak_lanes {
 keccak_lanes!(Ymm:
     _mm256_andnot_si256, _mm256_or_si256, _mm256_sll_epi64, _mm256_srl_epi64, _mm256_set1_epi64x);
 
-/// On a copy, which the compiler need not keep up to date in memory.
+/// Permutes four of the lanes, on a copy which the compiler need not keep up to date in memory.
 #[inline(always)]
-fn permute_shared_in<L: KeccakLanes + From<Ymm> + Into<Ymm>>(states: &mut SharedStates) {
-    let mut registers = [L::from(Ymm(cast([0_u64; SHARED]))); WORDS];
+fn permute_half<L: KeccakLanes + From<Ymm> + Into<Ymm>>(states: &mut SharedStates, half: usize) {
+    let mut registers = [L::from(Ymm(cast([0_u64; NARROW]))); WORDS];
     for (register, words) in registers.iter_mut().zip(&*states) {
-        *register = Ymm(cast(*words)).into();
+        *register = Ymm(cast(words.as_chunks::<NARROW>().0[half])).into();
     }
     permute(&mut registers);
     for (words, register) in states.iter_mut().zip(&registers) {
-        *words = cast((*register).into().0);
+        words.as_chunks_mut::<NARROW>().0[half] = cast((*register).into().0);
     }
 }
 
@@ -100,8 +100,13 @@ impl Permutations for Avx2 {
     }
 
     #[inline(always)]
-    fn permute_shared(self, states: &mut SharedStates, _: [bool; SHARED]) {
-        permute_shared_in::<Ymm>(states);
+    fn permute_shared(self, states: &mut SharedStates, taken: [bool; SHARED]) {
+        // The second half is taken only if the backend was changed while a batch ran.
+        for (half, taken) in taken.chunks(NARROW).enumerate() {
+            if taken.contains(&true) {
+                permute_half::<Ymm>(states, half);
+            }
+        }
     }
 }
 
@@ -216,8 +221,19 @@ mod wide {
         }
 
         #[inline(always)]
-        fn permute_shared(self, states: &mut SharedStates, _: [bool; SHARED]) {
-            permute_shared_in::<Half>(states);
+        fn permute_shared(self, states: &mut SharedStates, taken: [bool; SHARED]) {
+            // Some processors take twice as long over the full width.
+            if !taken[NARROW..].contains(&true) {
+                return permute_half::<Half>(states, 0);
+            }
+            let mut registers = [Zmm(cast([0_u64; SHARED])); WORDS];
+            for (register, words) in registers.iter_mut().zip(&*states) {
+                *register = Zmm(cast(*words));
+            }
+            permute(&mut registers);
+            for (words, register) in states.iter_mut().zip(&registers) {
+                *words = cast(register.0);
+            }
         }
     }
 

@@ -106,14 +106,14 @@ pub(crate) fn initiate<S: ConfirmingSuite>(
     server: PublicIdentity<S>,
     context: Arc<[u8]>,
 ) -> Step {
-    compute(move |rng| {
+    compute::<S>(move |rng| {
         let (initiator, first) = Initiator::start(&own, &server, &context, rng)?;
         let own = *own.public().fingerprint();
         let finish = move |second: Vec<u8>| {
             let (keys, third) = initiator.finish(&second)?;
             Ok(Session::open::<S>(Side::Client, keys, own, framed(third)))
         };
-        let next = |second| Ok(compute(|_| finish(second)));
+        let next = |second| Ok(compute::<S>(|_| finish(second)));
         Ok(transfer(Side::Client, framed(first), sized::<S>(2), next))
     })
 }
@@ -170,7 +170,7 @@ pub(crate) fn respond<S: ConfirmingSuite>(
         let next = move |third| accept(&own, answered, third);
         Ok(transfer(Side::Server, framed(second), sized::<S>(3), next))
     };
-    look_up(claim, |peer| Ok(compute(|rng| answer(peer, rng))))
+    look_up(claim, |peer| Ok(compute::<S>(|rng| answer(peer, rng))))
 }
 
 fn accept<S: ConfirmingSuite>(own: &[Identity<S>], state: Answered<S>, third: Vec<u8>) -> Outcome {
@@ -182,7 +182,7 @@ fn accept<S: ConfirmingSuite>(own: &[Identity<S>], state: Answered<S>, third: Ve
     };
     // A client that names itself only now has signed. Otherwise there is just a tag to compare.
     look_up(claim, |peer| match peer {
-        Some(_) => Ok(compute(|_| open(peer))),
+        Some(_) => Ok(compute::<S>(|_| open(peer))),
         None => open(None),
     })
 }

@@ -5,13 +5,15 @@ use alloc::vec::Vec;
 use std::io::{self, ErrorKind, Read, Write};
 
 use latkex_core::rand_core::CryptoRng;
+use latkex_simd::{Backend, OPTIMISED};
 
 use crate::channel::session::{Session, is_hang_up};
+use crate::handshake::protocol::Protocol;
 use crate::keys::PeerKey;
-use crate::{Error, Fingerprint, channel};
+use crate::{Error, Fingerprint, Suite, channel};
 
-/// A message's buffer grows from this size as it fills, so a stalled peer costs little.
-const FIRST_BUFFER: usize = 1 << 10;
+/// A message comes through the stack in pieces of up to this size, so a stalled peer costs little.
+const PIECE: usize = 16 << 10;
 
 pub(crate) type Outcome = Result<Step, Error>;
 
@@ -96,9 +98,18 @@ impl LookUp {
 type Work = dyn FnOnce(&mut dyn CryptoRng) -> Outcome + Send + Sync;
 
 /// See [`Step::Compute`].
-pub struct Computing(Box<Work>);
+pub struct Computing {
+    work: Box<Work>,
+    is_quick: bool,
+}
 
 impl Computing {
+    /// Whether it takes about a millisecond at most, as an RSA signature does. That holds for the
+    /// default, mixed, ML-KEM and NewHope suites, in an optimised build and on a vector backend.
+    pub fn is_quick(&self) -> bool {
+        self.is_quick && OPTIMISED && Backend::active() != Backend::Portable
+    }
+
     /// Does the work, with the system's generator.
     #[cfg(not(target_os = "unknown"))]
     pub fn run(self) -> io::Result<Step> {
@@ -107,7 +118,7 @@ impl Computing {
 
     /// The same with `rng`, which must [never repeat itself](crate#randomness).
     pub fn run_with(self, rng: &mut impl CryptoRng) -> io::Result<Step> {
-        as_io((self.0)(rng))
+        as_io((self.work)(rng))
     }
 }
 
@@ -153,13 +164,18 @@ pub(in crate::channel) fn send(link: &mut dyn Write, bytes: &mut Vec<u8>) -> io:
 }
 
 /// Reads until `bytes` has this length. After an error they have all that came.
+#[inline(never)]
 fn fill(link: &mut dyn Read, bytes: &mut Vec<u8>, length: usize) -> io::Result<()> {
-    bytes.reserve(length.min(FIRST_BUFFER).saturating_sub(bytes.len()));
-    let missing = length - bytes.len();
-    match link.take(missing as u64).read_to_end(bytes)? == missing {
-        true => Ok(()),
-        false => Err(ErrorKind::UnexpectedEof.into()),
+    let mut piece = [0; PIECE];
+    while let missing @ 1.. = length - bytes.len() {
+        match link.read(&mut piece[..missing.min(PIECE)]) {
+            Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
+            Ok(count) => bytes.extend_from_slice(&piece[..count]),
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
     }
+    Ok(())
 }
 
 fn as_io<T>(outcome: Result<T, Error>) -> io::Result<T> {
@@ -190,8 +206,9 @@ pub(super) fn look_up(claim: Option<Fingerprint>, next: impl Next<Option<PeerKey
     }
 }
 
-pub(super) fn compute(
+pub(super) fn compute<S: Suite>(
     work: impl FnOnce(&mut dyn CryptoRng) -> Outcome + Send + Sync + 'static,
 ) -> Step {
-    Step::Compute(Computing(Box::new(work)))
+    let (work, is_quick) = (Box::new(work), S::Protocol::IS_QUICK);
+    Step::Compute(Computing { work, is_quick })
 }

@@ -103,7 +103,27 @@ impl FixedA for OurA {
     }
 }
 
-pub const OTHER_INTERFACES: [(&str, Exercise); 6] = [
+fn batches<K: CcaKem>(recording: &mut Recording) {
+    let key = SecretKey::<K>::generate(&mut recording.rng).into_prepared();
+    publish_key(recording, key.public_key().as_bytes());
+    let batch = PublicKey::encapsulate_batch([key.public_key(); 9], &mut recording.rng);
+    let opened = key.decapsulate_batch(&Vec::from_iter(batch.iter().map(|it| &it.0)));
+    recording.parser("ciphertext in a batch", &batch[0].0, |c| {
+        key.decapsulate_batch(&[c]).remove(0)
+    });
+    for ((ciphertext, sent), received) in batch.iter().zip(opened) {
+        recording.publish(ciphertext);
+        recording.secret(sent.as_bytes());
+        assert_eq!(received.as_ref(), Ok(sent));
+    }
+}
+
+pub const OTHER_INTERFACES: [(&str, Exercise); 8] = [
+    (
+        "batches of FrodoKEM",
+        batches::<X25519Hybrid<FrodoKem640Aes>>,
+    ),
+    ("batches of ML-KEM", batches::<X25519Hybrid<MlKem1024>>),
     (OurA::NAME, one_use::<WithFixedA<OurA>>),
     ("NewHope's cached a", |recording| {
         let cached = latkex_ring_lwe::CachedA::<NewHope1024Cpa>::generate(&mut recording.rng);

@@ -36,6 +36,12 @@ pub fn reusable<K: CcaKem>(probe: &mut Probe) {
     });
     sent[0] ^= 1;
     probe.step("reject, prepared", |_| key.decapsulate(&sent).unwrap());
+    let batch = probe.step("encapsulate a batch", |rng| {
+        PublicKey::encapsulate_batch([key.public_key(); 2], rng)
+    });
+    probe.step("decapsulate a batch", |_| {
+        key.decapsulate_batch(&[&batch[0].0, &sent])
+    });
 }
 
 fn store<K: Key>(probe: &mut Probe, key: &K) -> K {
