@@ -156,7 +156,9 @@ fn matrix(input: &mut Input) -> Vec<u8> {
             let mut product = vec![0; 8 * panel.columns()];
             let left = Panel::from_rows(&filled(8 * 8, input));
             let matrix = ColumnMatrix::new(&panel);
-            latkex_simd::keccak::Lanes::run(async |lanes| matrix.left_mul(lanes, &left, &mut product).await);
+            latkex_simd::keccak::Lanes::run(async |lanes| {
+                matrix.left_mul(lanes, &left, &mut product).await
+            });
             bytes_of(&product)
         }
     }

@@ -9,11 +9,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser};
+use latkex_bench::cases::{self, Case};
 use latkex_bench::comparison;
 use latkex_bench::measure::{self, Effort};
 use latkex_bench::peers::{self, Row};
-use latkex_bench::report::{FILES, conclusions, contradictions, render};
-use latkex_bench::results::Results;
+use latkex_bench::report::{FILES, TOO_NOISY, conclusions, contradictions, render};
+use latkex_bench::results::{Results, Setting};
+use latkex_estimate::SetFile;
 
 /// How often latkex and a peer take turns.
 const TURNS: usize = 15;
@@ -32,6 +34,9 @@ enum Command {
         /// Only the cases whose names contain this, such as kem/frodo, and no HTTPS
         #[arg(long, value_name = "TEXT")]
         filter: Option<String>,
+        /// Also time the set in this file, from `latkex design`. It may be given several times
+        #[arg(long, value_name = "FILE")]
+        set: Vec<PathBuf>,
         #[command(flatten)]
         folder: Folder,
     },
@@ -42,7 +47,7 @@ enum Command {
         #[command(flatten)]
         folder: Folder,
     },
-    /// Show how each time has changed between two runs, and mark those beyond their spread
+    /// Show how each time has changed between two runs, and mark those beyond their spread and the machine's drift
     Compare {
         /// The earlier run's results.json
         old: PathBuf,
@@ -115,6 +120,9 @@ impl Folder {
             self.write(name, &content)?;
         }
         let mut out = io::stdout().lock();
+        if results.is_too_noisy() {
+            writeln!(out, "{TOO_NOISY}")?;
+        }
         if results.setting.filter.is_none() {
             for conclusion in conclusions(results)? {
                 writeln!(out, "{}: {}", conclusion.claim, conclusion.verdict)?;
@@ -159,6 +167,24 @@ fn read(path: &Path) -> Result<Results> {
     parse().with_context(|| format!("cannot read results from {}", path.display()))
 }
 
+fn read_sets(paths: &[PathBuf]) -> Result<Vec<Case>> {
+    let mut cases = Vec::<Case>::new();
+    for path in paths {
+        let set = File::open(path).and_then(SetFile::load);
+        let case = cases::of_set(
+            set.with_context(|| format!("cannot read a set from {}", path.display()))?,
+        );
+        let is_new = cases.iter().all(|other| other.scheme != case.scheme);
+        ensure!(
+            is_new,
+            "{} has another set's name; give each file a \"name\" of its own",
+            path.display()
+        );
+        cases.push(case);
+    }
+    Ok(cases)
+}
+
 fn compare(old: &Results, new: &Results) -> Result<()> {
     let (mut out, (changes, unmatched)) = (io::stdout().lock(), comparison::compare(old, new));
     ensure!(!changes.is_empty(), "the two runs have no case in common");
@@ -167,6 +193,41 @@ fn compare(old: &Results, new: &Results) -> Result<()> {
             io::stderr(),
             "warning: the two runs were on different processors"
         )?;
+    }
+    for (label, run) in [("old", old), ("new", new)] {
+        let Setting {
+            commit,
+            mode,
+            release,
+            ..
+        } = &run.setting;
+        let commit = commit.as_deref().unwrap_or("not recorded");
+        let build = if *release { "release" } else { "debug" };
+        let noise = if run.is_too_noisy() {
+            ", too noisy, so no time is marked"
+        } else {
+            ""
+        };
+        let line = format!("{label}: commit {commit}, {mode} mode, {build} build{noise}");
+        writeln!(out, "{}", line.replace(char::is_control, "?"))?;
+    }
+    match comparison::drift(old, new) {
+        Some(drift) => {
+            let outcome = if drift > comparison::MOST_DRIFT {
+                "so no time is marked"
+            } else {
+                "which a mark allows for"
+            };
+            writeln!(
+                out,
+                "The machine's own speed differed by up to {:.0}%, {outcome}.\n",
+                100.0 * (drift - 1.0)
+            )?;
+        }
+        None => writeln!(
+            out,
+            "A run did not record the machine's own speed, so a mark may be the machine's.\n"
+        )?,
     }
     writeln!(
         out,
@@ -236,12 +297,15 @@ fn run(command: Command) -> Result<()> {
         Command::Report {
             quick,
             filter,
+            set,
             folder,
         } => {
+            let sets = read_sets(&set)?;
             folder.claim(&[&[RESULTS], &FILES[..]].concat())?;
             let results = measure::run(
                 if quick { Effort::QUICK } else { Effort::FULL },
                 filter.as_deref(),
+                sets,
                 &mut show_progress,
             )?;
             folder.write(RESULTS, &(serde_json::to_string(&results)? + "\n"))?;

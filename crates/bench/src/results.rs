@@ -83,6 +83,8 @@ pub struct Setting {
     pub compiler: Option<String>,
     /// The processor's clock during the run.
     pub gigahertz: Option<Figure>,
+    /// The nanoseconds of fixed work, which show the machine's own speed during the run.
+    pub yardstick: Option<Figure>,
     /// What the cases' names had to contain, if the run was of only some.
     pub filter: Option<String>,
     /// The backends that were timed. The last is the one that latkex picks.
@@ -200,6 +202,19 @@ impl Results {
         self.setting.backends.contains(&timing.variant)
     }
 
+    /// The spreads of the median time, and of the time that nine in ten do better than. There must be timings.
+    pub fn spreads(&self) -> [f64; 2] {
+        let figures = self.timings.iter().flat_map(|timing| &timing.nanoseconds);
+        let spreads = Vec::from_iter(figures.map(|(_, figure)| figure.spread()));
+        [0.5, 0.9].map(|share| quantile(&spreads, share))
+    }
+
+    /// Whether the passes disagree so much that differences of a tenth or more may be the machine's.
+    pub fn is_too_noisy(&self) -> bool {
+        let [usual, high] = self.spreads();
+        usual > 0.05 || high > 0.2
+    }
+
     /// The cycles that a time's median stands for, at the run's median clock.
     pub fn cycles(&self, nanoseconds: Figure) -> Option<f64> {
         Some(nanoseconds.median * self.setting.gigahertz?.median)
@@ -247,6 +262,10 @@ impl Results {
     /// Refuses figures that no run gives, and that a chart's axes could not hold.
     pub fn check(&self) -> Result<()> {
         ensure!(!self.timings.is_empty(), "the results have no values");
+        ensure!(
+            self.setting.yardstick.is_none_or(Figure::is_sound),
+            "the yardstick is out of range"
+        );
         for timing in &self.timings {
             let sound = !timing.nanoseconds.is_empty()
                 && timing

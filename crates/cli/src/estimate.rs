@@ -3,13 +3,16 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args, ValueEnum};
 use latkex_estimate::borges::{Problem, minimum_key_length};
-use latkex_estimate::{Attack, Convention, Estimate, Lwe, Scheme};
+use latkex_estimate::{Attack, Convention, Estimate, Lwe, NewHopeExchange, Scheme};
 use serde_json::{Map, Value, json};
 
 use crate::{schemes, security, set_file, spelling, stderr};
+
+const ERRATUM: &str = "\nErratum: \"as printed\" is the reduction as the Frodo paper's Table 3 has it. It counts about half of the\n\
+    samples, and is no lower bound.";
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -18,18 +21,21 @@ pub struct Question {
     /// A name from `latkex list`
     #[arg(value_parser = parse_scheme)]
     scheme: Option<Scheme>,
-    /// A Frodo set's file, from `latkex design frodo --json`
+    /// A Frodo set's file, from `latkex design`
     #[arg(long, value_name = "FILE")]
     set: Option<PathBuf>,
     /// The dimension of the secret, or a ring's degree
-    #[arg(long, requires_all = ["q", "sigma"])]
+    #[arg(long, requires_all = ["q", "noise"])]
     n: Option<u32>,
     /// The modulus, in digits or as 2^K
     #[arg(long, value_parser = parse_modulus, conflicts_with_all = ["scheme", "set", "key_lengths"])]
     q: Option<f64>,
     /// The standard deviation of the secret and the error
-    #[arg(long, value_name = "S", conflicts_with_all = ["scheme", "set", "key_lengths"])]
+    #[arg(long, value_name = "S", group = "noise", conflicts_with_all = ["scheme", "set", "key_lengths"])]
     sigma: Option<f64>,
+    /// In place of --sigma: a NewHope variant with binomial noise from 2K bits, and its failure rate
+    #[arg(long, group = "noise", conflicts_with_all = ["scheme", "set", "key_lengths", "secret_sigma"])]
+    k: Option<u32>,
     /// The secret's standard deviation, if it is not the error's
     #[arg(long, value_name = "S", conflicts_with_all = ["scheme", "set", "key_lengths"])]
     secret_sigma: Option<f64>,
@@ -158,6 +164,14 @@ impl Answer {
         self.fields.insert("warnings".into(), warnings.into());
     }
 
+    fn failure(&mut self, log2: f64) {
+        let text = match log2 {
+            ..0.0 => format!("at most {:.2}", (100.0 * log2).ceil() / 100.0),
+            _ => "at most 0: nothing shows that an exchange ever succeeds".into(),
+        };
+        self.fact("log2_failure", log2, text);
+    }
+
     fn scheme(&mut self, scheme: &Scheme, paper: Paper, order: f64) -> Result<()> {
         let (problem, estimate) = (scheme.lwe(), scheme.estimate(paper.convention()));
         let divergence =
@@ -174,9 +188,18 @@ impl Answer {
             json!({"classical": classical, "quantum": quantum}),
             format!("{classical}/{quantum} bits, classical/quantum, by newhope-usenix"),
         );
+        if let limits @ [_, ..] = &scheme.guessing_limits()[..] {
+            let text = limits
+                .iter()
+                .map(|(secret, bits)| format!("the {secret}'s {bits} bits"));
+            let text = format!(
+                "{}, which cost less to guess",
+                Vec::from_iter(text).join(" and ")
+            );
+            self.fact("limited_by", Value::from_iter(limits.iter().copied()), text);
+        }
         if let Some(log2) = scheme.log2_failure() {
-            let text = format!("at most {:.2}", (100.0 * log2).ceil() / 100.0);
-            self.fact("log2_failure", log2, text);
+            self.failure(log2);
         }
         if let Some(divergence) = divergence {
             self.fact(
@@ -189,12 +212,19 @@ impl Answer {
             );
         }
         self.attacks(&problem, paper, &estimate);
-        for (key, attack) in [
-            ("primal_after_reduction", estimate.primal),
-            ("dual_after_reduction", estimate.dual),
-        ] {
-            if let Some(reduced) = attack.and_then(|attack| scheme.after_reduction(&attack)) {
-                self.attack(key, Some(reduced));
+        let attacks = [("primal", estimate.primal), ("dual", estimate.dual)];
+        let mut reduce = |label: &str, by: fn(&Scheme, &Attack) -> Option<Attack>| {
+            for (name, attack) in attacks {
+                if let Some(reduced) = attack.and_then(|attack| by(scheme, &attack)) {
+                    self.attack(&format!("{name}_{label}"), Some(reduced));
+                }
+            }
+        };
+        reduce("after_reduction", Scheme::after_reduction);
+        if matches!(paper, Paper::Frodo | Paper::FrodoAsWorded) {
+            reduce("as_printed", Scheme::after_reduction_as_printed);
+            if self.fields.contains_key("dual_as_printed") {
+                self.lines.push(ERRATUM.into());
             }
         }
         if let Some(bliss) = scheme.bliss_attacks() {
@@ -246,8 +276,14 @@ pub fn run(question: Question, out: &mut dyn Write) -> Result<()> {
     } else if let Some(bits) = question.key_lengths {
         answer.key_lengths(bits)?;
     } else {
-        let given = question.n.zip(question.q).zip(question.sigma);
+        let binomial = question.k.map(|k| (f64::from(k) / 2.0).sqrt());
+        let given = question.n.zip(question.q).zip(question.sigma.or(binomial));
         let ((n, q), sigma) = given.context("--n, --q and --sigma go together")?;
+        if let Some(k) = question.k {
+            ensure!(q <= u32::MAX.into(), "q must be below 2^32 with --k");
+            let bound = NewHopeExchange::new(n, q as u32, k)?.best_bound();
+            answer.failure(bound.log2_failure.unwrap_or(0.0));
+        }
         let mut problem = Lwe::new(n, q, sigma)?;
         if let Some(samples) = question.samples {
             problem = problem.with_samples(samples)?;

@@ -30,7 +30,7 @@ pub struct Exchange {
     /// A KEM from `latkex list`
     #[arg(value_parser = schemes::kem, required_unless_present = "set")]
     scheme: Option<Listing>,
-    /// Take the Frodo set in this file, from `latkex design frodo --json`
+    /// Take the Frodo set in this file, from `latkex design`
     #[arg(long, value_name = "FILE", conflicts_with = "scheme")]
     set: Option<PathBuf>,
     /// Which side to play

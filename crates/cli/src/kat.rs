@@ -1,22 +1,27 @@
 //! `latkex kat`.
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use hex::FromHex;
 use latkex_ake::catalogue::{Listing, list};
 use latkex_core::{EphemeralSecret, Kem, hazmat};
+use latkex_lwe_frodo::research::RuntimeFrodo;
 use rand::Rng;
 
 use crate::drbg::{Drbg, Entropy};
-use crate::{schemes, security};
+use crate::{schemes, security, set_file};
 
 #[derive(Args)]
 pub struct Kat {
     /// A KEM from `latkex list`
-    #[arg(value_parser = schemes::kem)]
-    scheme: Listing,
+    #[arg(value_parser = schemes::kem, required_unless_present = "set")]
+    scheme: Option<Listing>,
+    /// Take the FrodoKEM set in this file, from `latkex design frodokem --json`
+    #[arg(long, value_name = "FILE", conflicts_with = "scheme")]
+    set: Option<PathBuf>,
     /// The number of entries
     #[arg(long, value_name = "N", default_value_t = 100)]
     count: u64,
@@ -34,33 +39,66 @@ fn parse_entropy(text: &str) -> Result<Entropy, String> {
     })
 }
 
+/// A public key, a secret key, a ciphertext, its secret, and what decapsulation makes of it.
+type Entry = [Vec<u8>; 5];
+
 pub fn run(kat: Kat, out: &mut dyn Write) -> Result<()> {
-    security::warn(&kat.scheme);
-    let table = list!(with_hybrids fn(u64, Option<Entropy>, &mut dyn Write) -> Result<()>; kem<K> => answers::<K>);
-    schemes::pick(table, &kat.scheme).expect("the name was checked")(kat.count, kat.entropy, out)
+    let Some(scheme) = &kat.scheme else {
+        let set = set_file::load_to_run(kat.set.as_deref().expect("clap asks for one"))?;
+        ensure!(
+            set.is_frodokem(),
+            "known answers are only for a set whose construction is \"frodokem\""
+        );
+        return answers(&kat, set.name(), &|rng| entry_of_set(&set, rng), out);
+    };
+    security::warn(scheme);
+    let table = list!(with_hybrids fn(&mut Drbg) -> Result<Entry>; kem<K> => entry::<K>);
+    let entry = schemes::pick(table, scheme).expect("the name was checked");
+    answers(&kat, &heading(scheme.name), &entry, out)
 }
 
-fn answers<K: Kem>(count: u64, entropy: Option<Entropy>, out: &mut dyn Write) -> Result<()> {
-    let mut seeds = Drbg::new(&entropy.unwrap_or(std::array::from_fn(|i| i as u8)));
-    writeln!(out, "# {}\n", heading(K::NAME))?;
-    for entry in 0..count {
+fn entry<K: Kem>(rng: &mut Drbg) -> Result<Entry> {
+    let (secret, public) = EphemeralSecret::<K>::generate(rng);
+    let (ciphertext, sent) = public.encapsulate(rng);
+    let received = hazmat::decapsulate(&secret, &ciphertext)?;
+    Ok([
+        public.as_bytes(),
+        hazmat::export_secret(&secret),
+        &ciphertext,
+        sent.as_bytes(),
+        received.as_bytes(),
+    ]
+    .map(Vec::from))
+}
+
+fn entry_of_set(set: &RuntimeFrodo, rng: &mut Drbg) -> Result<Entry> {
+    let (secret, public) = set.generate(rng);
+    let (ciphertext, sent) = set.encapsulate(&public, rng)?;
+    let received = set.decapsulate(&secret, &ciphertext)?;
+    Ok([&public[..], &secret, &ciphertext, &sent, &received].map(Vec::from))
+}
+
+fn answers(
+    kat: &Kat,
+    heading: &str,
+    make: &dyn Fn(&mut Drbg) -> Result<Entry>,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let mut seeds = Drbg::new(&kat.entropy.unwrap_or(std::array::from_fn(|i| i as u8)));
+    writeln!(out, "# {heading}\n")?;
+    for entry in 0..kat.count {
         let mut seed = [0; 48];
         seeds.fill_bytes(&mut seed);
-        let mut rng = Drbg::new(&seed);
-        let (secret, public) = EphemeralSecret::<K>::generate(&mut rng);
-        let (ciphertext, shared) = public.encapsulate(&mut rng);
-        ensure!(
-            hazmat::decapsulate(&secret, &ciphertext)? == shared,
-            "entry {entry} does not decapsulate"
-        );
+        let [public, secret, ciphertext, sent, received] = &make(&mut Drbg::new(&seed))?;
+        ensure!(received == sent, "entry {entry} does not decapsulate");
 
         writeln!(out, "count = {entry}")?;
         for (field, bytes) in [
             ("seed", &seed[..]),
-            ("pk", public.as_bytes()),
-            ("sk", hazmat::export_secret(&secret)),
-            ("ct", &ciphertext),
-            ("ss", shared.as_bytes()),
+            ("pk", public),
+            ("sk", secret),
+            ("ct", ciphertext),
+            ("ss", sent),
         ] {
             writeln!(out, "{field} = {}", hex::encode_upper(bytes))?;
         }

@@ -114,7 +114,7 @@ enum Printing {
     Exchange(exchange::Exchange),
     /// Recompute the security and failure rate of a scheme, or of any LWE problem
     Estimate(estimate::Question),
-    /// Search for a noise table, a Frodo set or a modulus
+    /// Search for a noise table, a Frodo or FrodoKEM set, or a modulus
     Design(design::Design),
     /// Make a key pair or an identity, as two new PEM files, and print its fingerprint
     Keygen(keygen::Keygen),

@@ -35,7 +35,7 @@ pub struct Speed {
     /// Only the names that contain this text
     #[arg(value_parser = schemes::filter)]
     filter: Option<String>,
-    /// Time the Frodo set in this file, from `latkex design frodo --json`
+    /// Time the Frodo set in this file, from `latkex design`
     #[arg(long, value_name = "FILE", conflicts_with = "filter")]
     set: Option<PathBuf>,
     /// Print one line of JSON for each operation

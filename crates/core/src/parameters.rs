@@ -80,6 +80,11 @@ pub enum Construction {
     NewHope,
     /// The same repetition, in the encryption of NewHope's NIST sets.
     NewHopeEncryption,
+    /// A key bit from each of a ring's coefficients.
+    BitwiseRing {
+        /// The parties agree while their noise differs by less than this.
+        tolerance: u64,
+    },
     /// A BLISS signature.
     Bliss {
         /// B₂, which bounds its Euclidean length.

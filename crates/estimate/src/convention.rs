@@ -39,7 +39,7 @@ impl Convention {
         matches!(self, Self::NewHope2015 | Self::NewHope2015Half)
     }
 
-    fn is_frodo(self) -> bool {
+    pub(crate) fn is_frodo(self) -> bool {
         matches!(self, Self::Frodo | Self::FrodoAsWorded)
     }
 

@@ -1,6 +1,6 @@
 //! A sampler's law, and how far it is from the Gaussian that the proofs assume.
 
-use std::f64::consts::{LN_2, SQRT_2};
+use std::f64::consts::{E, LN_2, SQRT_2, TAU};
 
 use crate::Error;
 use crate::error::{require, within};
@@ -36,6 +36,24 @@ pub(crate) fn rounded_gaussian(sigma: f64, x: u32) -> f64 {
     // Subtracting values of erf would lose the tail.
     let beyond = |x: f64| libm::erfc(x / (sigma * SQRT_2)) / 2.0;
     beyond(f64::from(x) - 0.5) - beyond(f64::from(x) + 0.5)
+}
+
+/// The bits in a sample of the discrete Gaussian whose standard deviation is `sigma`.
+pub(crate) fn entropy(sigma: f64) -> f64 {
+    if sigma >= 1.0 {
+        return (sigma * (TAU * E).sqrt()).log2();
+    }
+    // That formula fails for a narrow law, and its deviation is not its parameter. The chance of x goes as ρ^(x²).
+    let law = |rho: f64| Distribution::normalized((0..10).map(|x| rho.powi(x * x)).collect());
+    let halve = |(low, high): (f64, f64), _| match f64::midpoint(low, high) {
+        rho if law(rho).variance() < sigma * sigma => (rho, high),
+        rho => (low, rho),
+    };
+    let law = law((0..50).fold((0.0, 0.7), halve).1);
+    law.values()
+        .filter(|it| it.1 > 0.0)
+        .map(|(_, p)| -p * p.log2())
+        .sum()
 }
 
 impl Distribution {
@@ -116,4 +134,12 @@ impl Distribution {
             Ok(best.max((1.0 - 1.0 / order) * (bits - loss)))
         })
     }
+}
+
+#[test]
+fn the_entropy_is_continuous_and_that_of_three_values_when_narrow() {
+    assert!((entropy(0.999_999) - entropy(1.0)).abs() < 1e-5);
+    // ±1 with a chance of 1/32 each.
+    let three_values = 5.0 / 16.0 - 15.0 / 16.0 * (15f64 / 16.0).log2();
+    assert!((entropy(0.25) - three_values).abs() < 1e-3);
 }

@@ -28,7 +28,7 @@ impl fmt::Display for Error {
         match self {
             Self::UnknownScheme(name) => write!(f, "no scheme is named {name:?}"),
             Self::NoSet => f.write_str(
-                "no set with n up to 2048, q up to 2^16 and a variance of at least 1 is that secure and fails that \
+                "no set with n up to 2048, q up to 2^16 and a variance from 1 to 36 is that secure and fails that \
                  rarely: ask for less security or allow more failures",
             ),
             Self::Parameter {

@@ -4,9 +4,8 @@
 //! convex in d, so the best number of samples has a closed form, and an estimate takes time in
 //! proportion to n.
 
-use std::f64::consts::{E, PI};
-
 use crate::convention::ln_delta;
+use crate::distribution::entropy;
 use crate::error::{require, within};
 use crate::{Convention, Error, Warning};
 
@@ -53,6 +52,17 @@ pub struct Estimate {
     pub dual: Option<Attack>,
     /// Where the model does not hold.
     pub warnings: Vec<Warning>,
+}
+
+impl Estimate {
+    /// The cheaper attack's cost, as `cost` counts it.
+    pub(crate) fn least(&self, cost: impl Fn(&Attack) -> f64) -> Option<f64> {
+        self.primal
+            .iter()
+            .chain(&self.dual)
+            .map(cost)
+            .reduce(f64::min)
+    }
 }
 
 impl Attack {
@@ -171,8 +181,7 @@ impl Lwe {
         let (primal, dual) = (self.primal(convention), self.dual(convention));
         let any = |holds: &dyn Fn(&Attack) -> bool| primal.iter().chain(&dual).any(holds);
         let narrowest = self.sigma.min(self.secret_sigma);
-        // A coefficient has the entropy of a Gaussian, as long as that is positive.
-        let entropy = f64::from(self.n) * (narrowest * (2.0 * PI * E).sqrt()).log2().max(0.0);
+        let entropy = f64::from(self.n) * entropy(narrowest);
         let small = any(&|attack| attack.block_size < LEAST_CLAIMED_BLOCK_SIZE);
         let smallest = any(&|attack| attack.block_size == LEAST_BLOCK_SIZE);
         let few_secrets = !any(&|attack| attack.classical <= entropy);

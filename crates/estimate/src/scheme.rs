@@ -4,10 +4,14 @@ use latkex_ake::catalogue::{self, Family, Listing, Problem, Standing};
 use latkex_core::Kem;
 use latkex_core::parameters::{Construction, Described, Noise, Parameters};
 
+use crate::failure::bitwise;
 use crate::{
     Attack, BlissAttacks, Convention, Distribution, Error, Estimate, FrodoExchange, Lwe,
     NewHopeExchange, Warning,
 };
+
+/// Of the seed from which NewHope and the 2016 Frodo exchange expand their noise.
+pub(crate) const SEED_BITS: u32 = 256;
 
 const SENSIBLE: &str = "the project's own parameters are within the estimator's limits";
 
@@ -171,12 +175,26 @@ impl Scheme {
     }
 
     /// For the Frodo family: [what is left](Distribution::security_after_reduction) of an attack's
-    /// costs. It takes the paper's count of samples, n(n̄ + m̄) + n̄m̄, which leaves out E and E'.
+    /// costs, with all the 2n(n̄ + m̄) + n̄m̄ samples of an exchange.
     pub fn after_reduction(&self, attack: &Attack) -> Option<Attack> {
-        let Construction::Frodo { n_bar, m_bar, .. } = self.part.0.parameters.construction else {
+        self.reduced(attack, 2)
+    }
+
+    /// The same as the Frodo paper's Table 3 prints it. That leaves the samples of E and E' out, so it is
+    /// too high and **no lower bound**.
+    pub fn after_reduction_as_printed(&self, attack: &Attack) -> Option<Attack> {
+        self.reduced(attack, 1)
+    }
+
+    /// Counts so many `matrices` of noise for each party's secret.
+    fn reduced(&self, attack: &Attack, matrices: usize) -> Option<Attack> {
+        let Parameters {
+            n, construction, ..
+        } = self.part.0.parameters;
+        let Construction::Frodo { n_bar, m_bar, .. } = construction else {
             return None;
         };
-        let samples = (self.part.0.parameters.n * (n_bar + m_bar) + n_bar * m_bar) as u32;
+        let samples = (matrices * n * (n_bar + m_bar) + n_bar * m_bar) as u32;
         let (noise, sigma) = (self.noise()?, self.lwe().sigma());
         let [classical, quantum, plausible] = [attack.classical, attack.quantum, attack.plausible]
             .map(|bits| noise.security_after_reduction(sigma, samples, bits).ok());
@@ -184,10 +202,36 @@ impl Scheme {
         Some(Attack::new(attack.block_size, attack.samples, costs))
     }
 
+    /// The key and the seed of the noise, with their bits, if guessing them takes fewer steps than the
+    /// classical [`security`](Self::security) says. The shortest comes first. This covers the Frodo and
+    /// NewHope families.
+    pub fn guessing_limits(&self) -> Vec<(&'static str, u32)> {
+        let mut secrets = match self.part.0.parameters.construction {
+            Construction::Frodo {
+                n_bar,
+                m_bar,
+                key_bits,
+                hint,
+                ..
+            } => {
+                // FrodoKEM derives its noise from a message as long as its key.
+                let key = (n_bar * m_bar * key_bits) as u32;
+                vec![("key", key), ("seed", if hint { SEED_BITS } else { key })]
+            }
+            Construction::NewHope | Construction::NewHopeEncryption => {
+                vec![("key", 256), ("seed", SEED_BITS)]
+            }
+            _ => Vec::new(),
+        };
+        secrets.retain(|it| it.1 < self.security.classical);
+        secrets.sort_by_key(|it| it.1);
+        secrets
+    }
+
     /// lg of a bound on the chance that an honest exchange gives two different keys: the [tight
     /// one](FrodoExchange::log2_failure) for the Frodo family, and the [loose
     /// one](NewHopeExchange::best_bound) for NewHope with reconciliation. NewHope's NIST sets get
-    /// Chernoff's bound. This takes up to a second, and is `None` for noise too wide to sum in that time.
+    /// Chernoff's bound, and the earlier Ring-LWE schemes a bound on each coefficient. It is at most 0. This takes up to a second, and is `None` for noise too wide to sum in that time.
     ///
     /// For a suite, this is one exchange of its weakest part and not the whole handshake, and `None`
     /// if that part is a signature.
@@ -220,7 +264,14 @@ impl Scheme {
                     hint,
                     ..FrodoExchange::new(n, q.ilog2(), key_bits as u32, self.noise()?)
                 };
-                exchange.log2_failure().ok()
+                // That is of a mean number of wrong entries, which may be above 1.
+                exchange.log2_failure().ok().map(|log2| log2.min(0.0))
+            }
+            (Construction::BitwiseRing { tolerance }, Noise::Gaussian(sigma)) => {
+                Some(bitwise::gaussian(n, sigma, tolerance as f64))
+            }
+            (Construction::BitwiseRing { tolerance }, Noise::Uniform(bound)) => {
+                bitwise::uniform(n, bound, tolerance as f64).ok()
             }
             _ => None,
         }

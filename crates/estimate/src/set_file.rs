@@ -1,15 +1,15 @@
 //! The text of a set file.
 
 use std::fmt::Display;
-use std::io;
+use std::io::{self, Read};
 
-use latkex_lwe_frodo::research::FrodoParameters;
+use latkex_lwe_frodo::research::{FrodoParameters, Generator, RuntimeFrodo};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 const NAME_LIMIT: usize = 64;
 
-/// A Frodo set in the JSON that `latkex design frodo --json` prints, which a person may have edited.
+/// A Frodo set in the JSON that `latkex design frodo` or `design frodokem` prints, which a person may have edited.
 #[derive(Debug, Deserialize)]
 #[serde(
     deny_unknown_fields,
@@ -17,6 +17,9 @@ const NAME_LIMIT: usize = 64;
 )]
 pub struct SetFile {
     name: Option<String>,
+    #[serde(default)]
+    construction: Construction,
+    generator: Option<GeneratorName>,
     n: usize,
     q: u32,
     variance: f64,
@@ -35,9 +38,34 @@ pub struct SetFile {
     _log2_failure: Option<IgnoredAny>,
 }
 
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Construction {
+    #[default]
+    Frodo,
+    FrodoKem,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+enum GeneratorName {
+    Aes,
+    Shake,
+}
+
 impl SetFile {
     /// The most bytes in a set file.
     pub const SIZE_LIMIT: usize = 64 << 10;
+
+    /// The set in `source`, which is never freed. It may change in any release.
+    #[doc(hidden)]
+    pub fn load(source: impl Read) -> io::Result<RuntimeFrodo> {
+        let mut bytes = Vec::new();
+        source
+            .take(Self::SIZE_LIMIT as u64 + 1)
+            .read_to_end(&mut bytes)?;
+        Box::leak(Box::new(Self::parse(&bytes)?)).to_set()
+    }
 
     /// Reads a file's contents. An error is of the kind `InvalidData`, and is safe to print.
     pub fn parse(bytes: &[u8]) -> io::Result<Self> {
@@ -68,21 +96,36 @@ impl SetFile {
         Ok(file)
     }
 
-    /// The name and the numbers, which are not checked yet and are never freed.
-    pub fn leak(self) -> (&'static str, FrodoParameters) {
+    /// The set, if it is possible, whose tables are never freed. It may change in any release.
+    #[doc(hidden)]
+    pub fn to_set(&'static self) -> io::Result<RuntimeFrodo> {
         let parameters = FrodoParameters {
             n: self.n,
             q: self.q,
             variance: self.variance,
-            weights: self.weights.leak(),
+            weights: &self.weights,
             bits_per_entry: self.bits_per_entry,
             n_bar: self.n_bar,
             m_bar: self.m_bar,
         };
-        (
-            self.name.map_or("Frodo-Custom", |name| name.leak()),
-            parameters,
-        )
+        let name_or = |default| self.name.as_deref().unwrap_or(default);
+        let generator = self.generator.map(|name| match name {
+            GeneratorName::Aes => Generator::Aes,
+            GeneratorName::Shake => Generator::Shake,
+        });
+        let set = match (self.construction, generator) {
+            (Construction::Frodo, None) => RuntimeFrodo::new(name_or("Frodo-Custom"), &parameters),
+            (Construction::Frodo, Some(_)) => {
+                Err("generator is only for the construction \"frodokem\"")
+            }
+            (Construction::FrodoKem, None) => {
+                Err("FrodoKEM needs a generator, \"AES\" or \"SHAKE\"")
+            }
+            (Construction::FrodoKem, Some(generator)) => {
+                RuntimeFrodo::frodokem(name_or("FrodoKEM-Custom"), &parameters, generator)
+            }
+        };
+        set.map_err(invalid)
     }
 }
 

@@ -95,6 +95,8 @@ mod manual {
     struct Services;
     #[doc = include_str!("../../../docs/estimates.md")]
     struct Estimates;
+    #[doc = include_str!("../../../docs/own-set.md")]
+    struct OwnSet;
     #[doc = include_str!("../../../docs/research.md")]
     struct Research;
 }

@@ -8,15 +8,18 @@ use latkex_simd::{LINE, Tile, Tiles};
 
 pub(crate) const SEED_A_SIZE: usize = 16;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Generator {
+/// How FrodoKEM expands its public matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Generator {
+    /// By AES-128, which is several times faster on a processor with AES instructions.
     Aes,
+    /// By SHAKE128.
     Shake,
 }
 
 impl Generator {
     /// The n×n matrix Gen(seed). Its entries are left unreduced, since q divides 2¹⁶.
-    pub fn matrix(self, seed: &[u8; SEED_A_SIZE], n: usize) -> Box<dyn Matrix> {
+    pub(crate) fn matrix(self, seed: &[u8; SEED_A_SIZE], n: usize) -> Box<dyn Matrix> {
         match self {
             Self::Aes => Box::new(AesMatrix::new(seed, n)),
             Self::Shake => Box::new(ShakeMatrix { seed: *seed, n }),
@@ -24,7 +27,7 @@ impl Generator {
     }
 }
 
-/// Row i is SHAKE128(i ‖ seed). Every n is a multiple of 16.
+/// Row i is SHAKE128(i ‖ seed).
 struct ShakeMatrix {
     seed: [u8; SEED_A_SIZE],
     n: usize,
@@ -53,7 +56,9 @@ impl Matrix for ShakeMatrix {
             self.hash_rows::<BATCH>(first_row, &mut strips);
             let (upper, lower) = strips.split_at(width);
             visit(upper);
-            visit(lower);
+            if first_row + STRIP_ROWS < self.n {
+                visit(lower);
+            }
         }
     }
 }

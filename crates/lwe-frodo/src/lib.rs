@@ -72,6 +72,7 @@ extern crate alloc;
 mod exchange;
 mod frodokem;
 mod generate;
+mod kem_traits;
 mod noise;
 mod params;
 #[cfg(feature = "research")]

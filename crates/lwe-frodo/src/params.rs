@@ -15,6 +15,7 @@ pub(crate) const MESSAGE_ENTRIES: usize = N_BAR * N_BAR;
 pub(crate) const MAX_SECRET_SIZE: usize = 32;
 
 /// What the four sets of one dimension share.
+#[derive(Debug)]
 pub(crate) struct Level {
     pub n: usize,
     /// Entries of D bits, where q = 2^D.
@@ -29,13 +30,18 @@ pub(crate) struct Level {
 }
 
 impl Level {
-    const fn new(n: usize, d: usize, b: usize, hash: Function, thresholds: &'static [i16]) -> Self {
+    pub const fn new(n: usize, d: usize, b: usize, thresholds: &'static [i16]) -> Self {
         Self {
             n,
             entries: Packing::msb_first(d),
             digits: Packing::lsb_first(b),
             step_bits: d - b,
-            hash,
+            // The standard takes SHAKE128 for a secret of 128 bits, and SHAKE256 for longer ones.
+            hash: if b <= 2 {
+                Function::Shake128
+            } else {
+                Function::Shake256
+            },
             thresholds,
         }
     }
@@ -64,8 +70,8 @@ impl Level {
         self.entries.size(self.panel_entries() + MESSAGE_ENTRIES)
     }
 
-    /// For the estimator. The table stands in for a rounded Gaussian of deviation `sigma`.
-    pub const fn describe(&self, sigma: f64) -> Parameters {
+    /// For the estimator. The table stands in for a rounded Gaussian of this `variance`.
+    pub const fn describe(&self, variance: f64) -> Parameters {
         // Eight words of w bits fill w bytes.
         let key_bits = self.digits.size(8);
         Parameters {
@@ -73,7 +79,7 @@ impl Level {
             q: 1 << (self.step_bits + key_bits),
             noise: Noise::Table {
                 thresholds: self.thresholds,
-                variance: sigma * sigma,
+                variance,
             },
             construction: Construction::Frodo {
                 n_bar: N_BAR,
@@ -87,15 +93,16 @@ impl Level {
 }
 
 #[rustfmt::skip]
-pub(crate) const FRODO_640: Level = Level::new(640, 15, 2, Function::Shake128,
+pub(crate) const FRODO_640: Level = Level::new(640, 15, 2,
     &[4643, 13363, 20579, 25843, 29227, 31145, 32103, 32525, 32689, 32745, 32762, 32766]);
 #[rustfmt::skip]
-pub(crate) const FRODO_976: Level = Level::new(976, 16, 3, Function::Shake256,
+pub(crate) const FRODO_976: Level = Level::new(976, 16, 3,
     &[5638, 15915, 23689, 28571, 31116, 32217, 32613, 32731, 32760, 32766]);
 #[rustfmt::skip]
-pub(crate) const FRODO_1344: Level = Level::new(1344, 16, 4, Function::Shake256,
+pub(crate) const FRODO_1344: Level = Level::new(1344, 16, 4,
     &[9142, 23462, 30338, 32361, 32725, 32765]);
 
+#[derive(Debug)]
 pub(crate) struct Params {
     pub level: &'static Level,
     pub generator: Generator,

@@ -226,3 +226,78 @@ sets! {
     efrodo_976_shake: EFrodoKem976Shake, EphemeralFrodoKem976Shake, 976, 19;
     efrodo_1344_shake: EFrodoKem1344Shake, EphemeralFrodoKem1344Shake, 1344, 36;
 }
+
+mod own_sets {
+    use latkex_lwe_frodo::research::{CustomFrodoKem, FrodoKemDesign, FrodoParameters, Generator};
+
+    use super::*;
+
+    struct Like640<const N: usize, const Q: u32, const B: usize, const SHAKE: bool>;
+
+    impl<const N: usize, const Q: u32, const B: usize, const SHAKE: bool> FrodoKemDesign
+        for Like640<N, Q, B, SHAKE>
+    {
+        const NAME: &str = "own";
+        const PARAMETERS: FrodoParameters = FrodoParameters {
+            n: N,
+            q: Q,
+            variance: 7.84,
+            weights: &[
+                9288, 8720, 7216, 5264, 3384, 1918, 958, 422, 164, 56, 17, 4, 1,
+            ],
+            bits_per_entry: B,
+            n_bar: 8,
+            m_bar: 8,
+        };
+        const GENERATOR: Generator = if SHAKE {
+            Generator::Shake
+        } else {
+            Generator::Aes
+        };
+    }
+
+    /// A secret key, a ciphertext, its secret and a rejection, which a prepared key must agree with.
+    fn transcript<K: CcaKem>() -> Vec<u8> {
+        let plain = SecretKey::<K>::generate(&mut rng(1));
+        let [one, other] = [plain.clone(), plain.into_prepared()].map(|key| {
+            let (mut ciphertext, sent) = key.public_key().encapsulate(&mut rng(2));
+            assert_eq!(key.decapsulate(&ciphertext).unwrap(), sent);
+            ciphertext[0] ^= 1;
+            let rejection = key.decapsulate(&ciphertext).unwrap();
+            assert_ne!(rejection, sent);
+            [
+                key.as_bytes(),
+                &ciphertext,
+                sent.as_bytes(),
+                rejection.as_bytes(),
+            ]
+            .concat()
+        });
+        assert!(one == other);
+        one
+    }
+
+    #[test]
+    fn a_standard_sets_numbers_give_that_set() {
+        assert!(
+            transcript::<CustomFrodoKem<Like640<640, 32768, 2, false>>>()
+                == transcript::<FrodoKem640Aes>()
+        );
+        assert!(
+            transcript::<CustomFrodoKem<Like640<640, 32768, 2, true>>>()
+                == transcript::<FrodoKem640Shake>()
+        );
+    }
+
+    /// These have an odd number of strips, and the shortest and the longest secret.
+    #[test]
+    fn other_shapes_agree_on_every_backend() {
+        for run in [
+            transcript::<CustomFrodoKem<Like640<72, 4096, 1, true>>>,
+            transcript::<CustomFrodoKem<Like640<200, 65536, 4, false>>>,
+            transcript::<CustomFrodoKem<Like640<104, 16384, 3, true>>>,
+        ] {
+            latkex_testkit::assert_on_each_backend(run(), run);
+        }
+    }
+}

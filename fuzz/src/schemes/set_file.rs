@@ -2,8 +2,9 @@
 
 use std::sync::Mutex;
 
+use latkex_core::parameters::{Construction, Noise, Parameters};
 use latkex_estimate::SetFile;
-use latkex_lwe_frodo::research::{FrodoParameters, RuntimeFrodo};
+use latkex_lwe_frodo::research::RuntimeFrodo;
 
 use super::{assert_printable, rng};
 use crate::Input;
@@ -21,7 +22,7 @@ const FIELDS: [(&str, &str); 9] = [
 ];
 
 /// A set is never freed. Keeping it here tells the leak checker that this is meant.
-static LEAKED: Mutex<Vec<(&str, FrodoParameters, Option<RuntimeFrodo>)>> = Mutex::new(Vec::new());
+static LEAKED: Mutex<Vec<(&SetFile, Option<RuntimeFrodo>)>> = Mutex::new(Vec::new());
 
 fn number(input: &mut Input) -> String {
     match input.below(5) {
@@ -61,7 +62,15 @@ fn text(input: &mut Input) -> String {
         fields[4].1 = format!("{weights:?}");
     }
     let lines = fields.map(|(name, value)| format!("  \"{name}\": {value}"));
-    format!("{{\n{}\n}}\n", lines.join(",\n"))
+    let construction = ["", "AES", "SHAKE"].map(|name| match name {
+        "" => String::new(),
+        _ => format!("  \"construction\": \"frodokem\", \"generator\": \"{name}\",\n"),
+    });
+    format!(
+        "{{\n{}{}\n}}\n",
+        construction[input.below(3)],
+        lines.join(",\n")
+    )
 }
 
 pub fn run(input: &[u8]) {
@@ -79,40 +88,44 @@ pub fn run(input: &[u8]) {
             parsed.is_ok()
         );
     }
-    // Going on takes up to 1 KB for good.
+    // Going on takes up to 2 KB for good.
     if let Ok(file) = parsed
         && input.is_one_in(16)
     {
-        let (name, parameters) = file.leak();
-        let set = RuntimeFrodo::new(name, &parameters).ok();
-        let work = |it: FrodoParameters| it.n * it.n * (it.n_bar + it.m_bar);
-        if let Some(set) = &set
-            && (work(parameters) <= 1 << 20 || input.is_one_in(1024))
-        {
-            exchange(set, &parameters, input);
-        }
-        LEAKED.lock().unwrap().push((name, parameters, set));
+        let file: &SetFile = Box::leak(file.into());
+        let set = file.to_set().inspect_err(|error| assert_printable(error));
+        set.iter().for_each(|set| exchange(set, input));
+        LEAKED.lock().unwrap().push((file, set.ok()));
     }
 }
 
-fn exchange(set: &RuntimeFrodo, parameters: &FrodoParameters, input: &mut Input) {
+fn exchange(set: &RuntimeFrodo, input: &mut Input) {
+    let Parameters {
+        n,
+        q,
+        noise: Noise::Table { thresholds, .. },
+        construction:
+            Construction::Frodo {
+                n_bar,
+                m_bar,
+                key_bits,
+                ..
+            },
+    } = set.describe()
+    else {
+        panic!("it is no Frodo set");
+    };
+    if n * n * (n_bar + m_bar) > 1 << 20 && !input.is_one_in(1024) {
+        return;
+    }
     let rng = &mut rng(input.take());
     let (secret, public) = set.generate(rng);
     let (reply, sent) = set.encapsulate(&public, rng).unwrap();
     let received = set.decapsulate(&secret, &reply).unwrap();
-    let FrodoParameters {
-        n,
-        q,
-        bits_per_entry,
-        n_bar,
-        m_bar,
-        weights,
-        ..
-    } = *parameters;
-    assert_eq!(8 * received.len(), bits_per_entry * n_bar * m_bar);
+    assert_eq!(8 * received.len(), key_bits * n_bar * m_bar);
     // The two sides differ by 2n products of noise and one more sample, and q/2^(B+2) is tolerated.
     // Thirty standard deviations below that, an exchange does not fail.
-    let largest = (weights.len() - 1) as f64;
+    let largest = thresholds.len() as f64;
     let deviation = largest * (2.0 * n as f64 * largest * largest + 1.0).sqrt();
-    assert!(*sent == *received || 30.0 * deviation > f64::from(q >> (bits_per_entry + 2)));
+    assert!(*sent == *received || 30.0 * deviation > (q >> (key_bits + 2)) as f64);
 }

@@ -53,6 +53,26 @@ use crate::{Error, Identity, KeyError, PublicIdentity, Suite};
 ///     type Protocol = Fsxy<NewHope1024Cpa, NewHope1024Cpa>;
 /// }
 /// ```
+///
+/// Nor can a FrodoKEM set of your own that fails more often than once in 2¹²⁸:
+///
+/// ```compile_fail,E0080
+/// # use {latkex_ake::*, latkex_lwe_frodo::research::*};
+/// # enum Unfit {}
+/// # enum Noisy {}
+/// # impl FrodoKemDesign for Noisy {
+/// #   const NAME: &str = "noisy";
+/// #   const GENERATOR: Generator = Generator::Aes;
+/// #   const PARAMETERS: FrodoParameters = FrodoParameters {
+/// #       n: 592, q: 4096, variance: 1.0, weights: &[1570, 990, 248, 24, 1], bits_per_entry: 3, n_bar: 8, m_bar: 8,
+/// #   };
+/// # }
+/// impl Suite for Unfit {
+/// #   const NAME: &str = "unfit";
+///     type Protocol = Fsxy<X25519Hybrid<CustomFrodoKem<Noisy>>, CustomFrodoKem<Noisy>>;
+/// }
+/// Identity::<Unfit>::generate(&mut rand::rng());
+/// ```
 #[derive(Debug)]
 pub struct Fsxy<Static: StaticKem, Ephemeral: Kem>(PhantomData<(Static, Ephemeral)>);
 
@@ -67,6 +87,7 @@ impl<K: StaticKem, T: Kem> Protocol for Fsxy<K, T> {
     }
 
     fn public(secret: &SecretKey<K>) -> PublicKey<K> {
+        let () = K::IS_FIT;
         hashed_once(secret.public_key().clone())
     }
 
@@ -76,6 +97,7 @@ impl<K: StaticKem, T: Kem> Protocol for Fsxy<K, T> {
     }
 
     fn read_public(_: Prf, bytes: &[u8]) -> Result<PublicKey<K>, KeyError> {
+        let () = K::IS_FIT;
         let public = PublicKey::from_bytes(bytes)?;
         K::check_identity(bytes)?;
         Ok(hashed_once(public))

@@ -52,7 +52,7 @@ pub struct FujisakiOkamoto<K>(PhantomData<fn() -> K>);
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not known to fail rarely enough for the Fujisaki-Okamoto transform",
-    note = "use a KEM that was designed for reuse, such as FrodoKEM"
+    note = "use a KEM that was designed for reuse, such as FrodoKEM, or `CustomFrodoKem` for a set of your own"
 )]
 pub trait RarelyFails: Kem {}
 

@@ -47,6 +47,7 @@ pub struct Hybrid<C, K>(PhantomData<fn() -> (C, K)>);
 
 /// What sets one hybrid apart from another. Every slice has its right length, and every point has
 /// passed `check_point`.
+#[doc(hidden)]
 pub trait Curve: 'static {
     const PREFIX: &str;
     /// Also of the secret that `agree` writes. Any bytes are a scalar.
@@ -272,7 +273,9 @@ impl<C: Curve, K: CcaKem> CcaKem for Hybrid<C, K> {
     }
 }
 
-impl<C: Curve, K: StaticKem> StaticKem for Hybrid<C, K> {}
+impl<C: Curve, K: StaticKem> StaticKem for Hybrid<C, K> {
+    const IS_FIT: () = K::IS_FIT;
+}
 
 latkex_core::__impl_rustcrypto!(X25519Hybrid<latkex_ring_lwe::NewHope512Cca>);
 latkex_core::__impl_rustcrypto!(X25519Hybrid<latkex_ring_lwe::NewHope1024Cca>);

@@ -3,5 +3,5 @@
 pub mod fo;
 pub mod hybrid;
 pub mod ml_kem;
-mod p384;
-mod x25519;
+pub(crate) mod p384;
+pub(crate) mod x25519;

@@ -19,6 +19,7 @@ const UNCOMPRESSED: u8 = 4;
 const CHECKED: &str = "the key types check every length and point";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(hidden)]
 pub struct P384;
 
 impl Curve for P384 {

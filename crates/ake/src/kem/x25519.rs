@@ -10,6 +10,7 @@ use crate::handshake::prf::Prf;
 type Bytes = [u8; 32];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[doc(hidden)]
 pub struct X25519;
 
 impl Curve for X25519 {

@@ -40,3 +40,7 @@ suite! {
     /// Core-SVP estimate, set by BLISS: **79 bits** classical, 72 quantum.
     Peikert106, "Peikert-106", crate::Peikert<latkex_bliss::BlissBI, JarJar>
 }
+
+#[cfg(feature = "_steps")]
+#[doc(hidden)]
+pub use crate::kem::{hybrid::Curve, p384::P384, x25519::X25519};

@@ -2,17 +2,24 @@
 
 use std::marker::PhantomData;
 
+use latkex_ake::research;
 use latkex_core::Kem;
+use latkex_estimate::{Lwe, Scheme};
+use latkex_lwe_frodo::research::RuntimeFrodo;
 use latkex_lwe_frodo::*;
 use rand::rngs::StdRng;
 use rustls::crypto::ring::kx_group;
 
-use super::Security::{Broken, Claimed, Unrated};
+use super::Security::{Broken, Claimed, CoreSvp, Unrated};
 use super::Tuning::{Library, Tuned, Untuned};
 use super::{Case, Kind, Stopwatch};
 use crate::comparators::crates::{Ecdh, RustCrypto, TlsGroup, X25519};
-use crate::comparators::{Exchange, OfKem, dh, ntru::Ntru743, ouroboros, rsa::Rsa3072, sidh};
+use crate::comparators::{
+    Exchange, OfCurve, OfKem, dh, ntru::Ntru743, ouroboros, rsa::Rsa3072, sidh,
+};
 
+/// How the name of a set from a file ends: the 2016 exchange, and FrodoKEM.
+pub const SET_ENDINGS: [&str; 2] = [" (own exchange)", " (own KEM)"];
 const OPERATIONS: &[&str] = &["keygen", "encaps", "decaps"];
 /// Ouroboros on the lengths of Borges et al. fails about once in 100.
 const ATTEMPTS: usize = 8;
@@ -56,8 +63,45 @@ pub fn all() -> Vec<Case> {
     #[cfg(feature = "liboqs")]
     cases.extend(liboqs());
     cases.extend(from_crates());
+    let curves = [
+        (
+            case!("X25519", OfCurve::<research::X25519>(PhantomData)),
+            128,
+        ),
+        (
+            case!("ECDH-P384", OfCurve::<research::P384>(PhantomData)),
+            192,
+        ),
+    ];
+    cases.extend(
+        curves.map(|(case, bits)| case.by("as in the hybrids", Tuned).rated(Claimed(bits))),
+    );
+    let ml_kem = case!("ML-KEM-768", RustCrypto::<ml_kem::MlKem768>(PhantomData));
+    cases.push(ml_kem.by("ml-kem", Library).rated(ml_kem_768()));
     cases.extend(written_here());
     cases
+}
+
+/// The case of a set file. Its name says what it is, and so differs from every other's.
+pub fn of_set(set: RuntimeFrodo) -> Case {
+    let set = &*Box::leak(Box::new(set));
+    let ending = SET_ENDINGS[usize::from(set.is_frodokem())];
+    let security = Scheme::from_parameters(set.name(), set.describe()).security();
+    case!(&format!("{}{ending}", set.name()), set).rated(CoreSvp(security.classical))
+}
+
+/// As the catalogue rates ML-KEM-1024, with three polynomials in place of four.
+fn ml_kem_768() -> super::Security {
+    let problem = Lwe::new(3 * 256, 3329.0, 1.0).and_then(|it| it.with_samples(4 * 256));
+    let estimate = problem
+        .expect("it is within the limits")
+        .estimate(Default::default());
+    let costs = estimate
+        .primal
+        .iter()
+        .chain(&estimate.dual)
+        .map(|it| it.classical as u32);
+    costs.min().map_or(Unrated, CoreSvp)
 }
 
 fn frodo_kem() -> [Case; 6] {
@@ -88,23 +132,17 @@ fn liboqs() -> Vec<Case> {
         of(EFrodoKem640Shake::NAME, Algorithm::FrodoKem640Shake),
         of(EFrodoKem976Shake::NAME, Algorithm::FrodoKem976Shake),
         of(EFrodoKem1344Shake::NAME, Algorithm::FrodoKem1344Shake),
-        of("ML-KEM-768", Algorithm::MlKem768).rated(Claimed(192)),
+        of("ML-KEM-768", Algorithm::MlKem768).rated(ml_kem_768()),
         of("ML-KEM-1024", Algorithm::MlKem1024),
     ]
 }
 
-fn from_crates() -> [Case; 6] {
+fn from_crates() -> [Case; 5] {
     let rsa = Case {
         operations: &OPERATIONS[1..],
         ..case!("RSA-3072", Rsa3072)
     };
     let cases = [
-        (
-            case!("ML-KEM-768", RustCrypto::<ml_kem::MlKem768>(PhantomData)),
-            "ml-kem",
-            Library,
-            192,
-        ),
         (case!("X25519", X25519), "x25519-dalek", Library, 128),
         (
             case!("ECDH-P256", TlsGroup(kx_group::SECP256R1)),

@@ -13,6 +13,8 @@ use rand::{SeedableRng, rngs::StdRng};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use blocks::ZZDSD_STEPS;
+pub(crate) use exchanges::SET_ENDINGS;
+pub use exchanges::of_set;
 pub use footprint::Footprint;
 pub(crate) use handshakes::PLAIN_BLISS;
 pub(crate) use savings::{CACHING, HASHED_BYTES};

@@ -4,6 +4,7 @@
 mod client;
 mod server;
 mod suites;
+mod x25519_ml_kem;
 
 pub use client::{Load, Outcome, drive};
 pub use server::Server;

@@ -42,7 +42,7 @@ pub struct KeyExchange {
     pub group: &'static dyn SupportedKxGroup,
 }
 
-/// ring's ECDHE, then latkex's groups.
+/// ring's ECDHE, the usual post-quantum hybrid, and then latkex's groups.
 pub fn key_exchanges() -> Vec<KeyExchange> {
     let ecdhe = KeyExchange {
         name: "ECDHE-P256".into(),
@@ -52,7 +52,11 @@ pub fn key_exchanges() -> Vec<KeyExchange> {
         name: group.to_string(),
         group: on_rings_curve(group),
     });
-    [ecdhe].into_iter().chain(ours).collect()
+    let usual = KeyExchange {
+        name: "X25519MLKEM768".into(),
+        group: &super::x25519_ml_kem::X25519MlKem768,
+    };
+    [ecdhe, usual].into_iter().chain(ours).collect()
 }
 
 /// A hybrid takes the baseline's own code for its curve.

@@ -2,7 +2,9 @@
 //! turbo, so this times work whose cycles are known.
 
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use sha2::{Digest, Sha512};
 
 const STEPS: u32 = 100_000;
 /// An addition and a rotation, each of which waits for the other.
@@ -16,4 +18,15 @@ pub fn gigahertz() -> f64 {
         CYCLES_PER_STEP * f64::from(STEPS) / start.elapsed().as_nanos().max(1) as f64
     };
     (0..5).map(once).fold(0.0, f64::max)
+}
+
+/// The mean nanoseconds of work that no change to latkex touches, over `length`. Other programs slow it as
+/// they do the cases, by taking turns on this processor or by sharing its core.
+pub fn yardstick(length: Duration) -> f64 {
+    let (start, mut rounds) = (Instant::now(), 0u32);
+    while rounds == 0 || start.elapsed() < length {
+        black_box(Sha512::digest(black_box([0; 16 << 10])));
+        rounds += 1;
+    }
+    start.elapsed().as_nanos() as f64 / f64::from(rounds)
 }

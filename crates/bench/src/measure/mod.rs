@@ -52,12 +52,19 @@ impl Effort {
 /// Is told of each step before it starts: how many are done, how many there are, and its name.
 pub type Progress<'a> = &'a mut dyn FnMut(usize, usize, &str);
 
-/// Measures everything, or only the cases whose names contain `filter`, in any letter case. This forces
+/// Measures everything, or only the cases whose names contain `filter`, in any letter case, and the `sets`
+/// either way. This forces
 /// backends, so nothing else should run in the process.
-pub fn run(effort: Effort, filter: Option<&str>, progress: Progress) -> Result<Results> {
+pub fn run(
+    effort: Effort,
+    filter: Option<&str>,
+    sets: Vec<Case>,
+    progress: Progress,
+) -> Result<Results> {
     let (start, mut cases) = (Instant::now(), cases::all());
     let wanted = filter.unwrap_or_default().to_lowercase();
     cases.retain(|case| case.name().to_lowercase().contains(&wanted));
+    cases.extend(sets);
     ensure!(
         !cases.is_empty(),
         "no case's name contains {wanted:?}; they are such as kem/NewHope-USENIX"
@@ -71,7 +78,7 @@ pub fn run(effort: Effort, filter: Option<&str>, progress: Progress) -> Result<R
         done += 1;
         clock.push(clock::gigahertz());
     };
-    let timings = time_cases(&cases, effort, step)?;
+    let (timings, yardstick) = time_cases(&cases, effort, step)?;
     cases::fastest_backend().force()?;
     let https = match filter {
         Some(_) => Vec::new(),
@@ -92,6 +99,7 @@ pub fn run(effort: Effort, filter: Option<&str>, progress: Progress) -> Result<R
         commit: commit(),
         compiler: Some(env!("COMPILER").into()),
         gigahertz: Some(Figure::of(&clock)),
+        yardstick: Some(yardstick),
         filter: filter.map(Into::into),
         backends: cases::backends()
             .map(|backend| backend.name().into())
@@ -118,7 +126,12 @@ fn commit() -> Option<String> {
     (output.status.success()).then(|| String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
-fn time_cases(cases: &[Case], effort: Effort, step: &mut dyn FnMut(&str)) -> Result<Vec<Timing>> {
+/// Also gives the yardstick's time.
+fn time_cases(
+    cases: &[Case],
+    effort: Effort,
+    step: &mut dyn FnMut(&str),
+) -> Result<(Vec<Timing>, Figure)> {
     let (passes, time) = effort.cases;
     let mut rounds: Vec<_> = cases.iter().map(|_| None).collect();
     // For each case and variant, each pass's stopwatch and its number of rounds.
@@ -126,7 +139,9 @@ fn time_cases(cases: &[Case], effort: Effort, step: &mut dyn FnMut(&str)) -> Res
         .iter()
         .map(|case| vec![Vec::new(); case.variants().len()])
         .collect();
+    let mut yardstick = Vec::new();
     for _ in 0..passes {
+        yardstick.push(clock::yardstick(4 * time));
         for ((case, round), seen) in cases.iter().zip(&mut rounds).zip(&mut seen) {
             step(&case.name());
             let round = round.get_or_insert_with(|| case.prepare());
@@ -167,7 +182,7 @@ fn time_cases(cases: &[Case], effort: Effort, step: &mut dyn FnMut(&str)) -> Res
             });
         }
     }
-    Ok(timings)
+    Ok((timings, Figure::of(&yardstick)))
 }
 
 /// Runs rounds for `time`, and counts them. The first only warms the caches, if there is a second.

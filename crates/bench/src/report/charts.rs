@@ -1,15 +1,15 @@
 //! The charts of the measurements.
 
 use anyhow::Result;
+use latkex_ake::catalogue::list;
 
-use super::plot::{Plot, Scale, Series};
-use crate::cases::{Kind, Security, Tuning};
+use super::plot::{Plot, Point, Scale, Series};
+use crate::cases::{Kind, SET_ENDINGS, Security, Tuning};
 use crate::https::{Certificate, PAGES};
 use crate::results::{Https, Results, Timing};
 
 const TIME: Scale = Scale::Log("µs for both parties");
-const SECURITY: Scale =
-    Scale::Linear("classical bits: core-SVP for latkex, as claimed for the others");
+const SECURITY: Scale = Scale::Linear("classical bits: core-SVP, unless marked as claimed");
 
 /// Each family's name, its colour, and the schemes that stand for it. All would not be legible.
 #[rustfmt::skip]
@@ -24,11 +24,19 @@ const FAMILIES: [(&str, usize, &[&str]); 8] = [
     ("SIDH, broken", 1, &["SIDH-p434-broken", "SIDH-p751-broken"]),
 ];
 
+/// Whether a scheme is a KEM that is secure against chosen ciphertexts.
+fn is_cca(scheme: &str) -> bool {
+    let ours = list!((); reusable<K> => ());
+    ours.iter().any(|(listing, ())| listing.name == scheme)
+        || scheme == "ML-KEM-768"
+        || scheme.ends_with(SET_ENDINGS[1])
+}
+
 /// A scatter plot of each scheme's fastest implementation.
 fn exchanges(
     results: &Results,
     (title, x, y): (&'static str, Scale, Scale),
-    place: fn(&Timing) -> Option<(f64, f64)>,
+    place: fn(&Timing) -> Option<Point>,
 ) -> Result<String> {
     let fastest = |scheme: &&str| {
         let all = results
@@ -36,15 +44,27 @@ fn exchanges(
             .filter(|timing| timing.scheme == *scheme);
         all.min_by(|a, b| a.total().median.total_cmp(&b.total().median))
     };
+    let all = results.headline(Kind::Kem).map(|timing| &timing.scheme[..]);
+    let own =
+        Vec::from_iter(all.filter(|scheme| SET_ENDINGS.iter().any(|it| scheme.ends_with(it))));
     let mut series = Vec::new();
-    for (family, colour, schemes) in FAMILIES {
+    for (family, colour, schemes) in FAMILIES.into_iter().chain([("your sets", 5, &own[..])]) {
         let timings: Vec<_> = schemes.iter().filter_map(fastest).collect();
-        let label =
-            |timing: &Timing| match timing.tuning == Tuning::Tuned && !results.is_ours(timing) {
-                true => format!("{} ({})", timing.scheme, timing.variant),
-                false => timing.scheme.clone(),
-            };
-        let point = |timing: &&Timing| place(timing).map(|(x, y)| (x, y, label(timing)));
+        let point = |timing: &&Timing| {
+            let point = place(timing)?;
+            let names_code = timing.tuning == Tuning::Tuned && !results.is_ours(timing);
+            let code = names_code.then(|| format!(" ({})", timing.variant));
+            Some(Point {
+                label: format!(
+                    "{}{}{}",
+                    timing.scheme,
+                    code.unwrap_or_default(),
+                    point.label
+                ),
+                is_square: is_cca(&timing.scheme),
+                ..point
+            })
+        };
         let hollow = timings
             .iter()
             .all(|timing| timing.tuning == Tuning::Untuned);
@@ -65,20 +85,35 @@ fn exchanges(
         x,
         y,
         joined: false,
+        shapes: Some(["for one use", "CCA: a reusable key"]),
         series,
     }
     .svg()
 }
 
-fn bits(timing: &Timing) -> Option<f64> {
-    match timing.security {
-        Security::CoreSvp(bits) | Security::Claimed(bits) => Some(bits.into()),
-        Security::Broken | Security::Unrated => None,
-    }
+/// With its security as x, and the end of its label.
+fn rated(timing: &Timing, point: Point) -> Option<Point> {
+    let (bits, label) = match timing.security {
+        Security::CoreSvp(bits) => (bits, String::new()),
+        Security::Claimed(bits) => (bits, ", claimed".into()),
+        Security::Broken | Security::Unrated => return None,
+    };
+    Some(Point {
+        x: bits.into(),
+        label,
+        ..point
+    })
 }
 
-fn micros(timing: &Timing) -> f64 {
-    timing.total().median / 1e3
+/// Its time against its bytes.
+fn timed(timing: &Timing) -> Point {
+    let time = timing.total();
+    Point {
+        x: timing.sent as f64,
+        y: time.median / 1e3,
+        spread: Some([time.low / 1e3, time.high / 1e3]),
+        ..Point::default()
+    }
 }
 
 pub fn time_against_bytes(results: &Results) -> Result<String> {
@@ -87,12 +122,12 @@ pub fn time_against_bytes(results: &Results) -> Result<String> {
         Scale::Log("bytes in both messages"),
         TIME,
     );
-    exchanges(results, axes, |it| Some((it.sent as f64, micros(it))))
+    exchanges(results, axes, |it| Some(timed(it)))
 }
 
 pub fn time_against_security(results: &Results) -> Result<String> {
     let axes = ("Time against security", SECURITY, TIME);
-    exchanges(results, axes, |it| Some((bits(it)?, micros(it))))
+    exchanges(results, axes, |it| rated(it, timed(it)))
 }
 
 pub fn key_against_security(results: &Results) -> Result<String> {
@@ -101,7 +136,15 @@ pub fn key_against_security(results: &Results) -> Result<String> {
         SECURITY,
         Scale::Log("bytes in a public key"),
     );
-    exchanges(results, axes, |it| Some((bits(it)?, it.public_key as f64)))
+    exchanges(results, axes, |it| {
+        rated(
+            it,
+            Point {
+                y: it.public_key as f64,
+                ..Point::default()
+            },
+        )
+    })
 }
 
 /// A line for each group with an ECDSA certificate. A hybrid has its KEM's colour.
@@ -133,6 +176,7 @@ pub fn throughput(results: &Results) -> Result<String> {
         x: Scale::Log("bytes in the page"),
         y: Scale::Linear("connections a second"),
         joined: true,
+        shapes: None,
         series: groups(results, points),
     };
     plot.svg()
@@ -151,6 +195,7 @@ pub fn latency(results: &Results) -> Result<String> {
         x: Scale::Linear("connections a second"),
         y: Scale::Log("median connection time, ms"),
         joined: true,
+        shapes: None,
         series: groups(results, points),
     };
     plot.svg()

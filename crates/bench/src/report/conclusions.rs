@@ -15,8 +15,10 @@ pub enum Verdict {
     Holds,
     /// It is false from quartile to quartile.
     Fails,
-    /// The spread allows either.
+    /// The spread allows either, and the medians are within a quarter of each other.
     TooClose,
+    /// The medians are far apart, and yet the spread allows either.
+    TooNoisy,
 }
 
 impl Verdict {
@@ -24,7 +26,8 @@ impl Verdict {
         match (ratio.high < limit, ratio.low >= limit) {
             (true, _) => Self::Holds,
             (_, true) => Self::Fails,
-            _ => Self::TooClose,
+            _ if (0.8..1.25).contains(&(ratio.median / limit)) => Self::TooClose,
+            _ => Self::TooNoisy,
         }
     }
 }
@@ -35,6 +38,7 @@ impl std::fmt::Display for Verdict {
             Self::Holds => "holds",
             Self::Fails => "does not hold",
             Self::TooClose => "too close to call",
+            Self::TooNoisy => "too noisy to call",
         })
     }
 }
@@ -201,12 +205,9 @@ pub fn conclusions(results: &Results) -> Result<Vec<Conclusion>> {
     // Their own code length for this level has about 50 bits, so a published set takes its place.
     let schemes = ["Singh-1024", "Ouroboros-Medium-I", "SIDH-p434-broken"];
     let claim = "Borges et al.: Ring-LWE is the fastest post-quantum family (by stand-ins)";
-    all.push(fastest(
-        results,
-        claim.into(),
-        Kind::Kem,
-        "Singh",
-        &schemes,
-    )?);
+    let mut conclusion = fastest(results, claim.into(), Kind::Kem, "Singh", &schemes)?;
+    conclusion.evidence += ". That is the paper's conclusion, but its abstract says that codes are fastest. These sets have \
+        about 128 bits or more, unlike the codes of Figure 7";
+    all.push(conclusion);
     Ok(all)
 }

@@ -15,7 +15,7 @@ pub use conclusions::{Conclusion, Verdict, conclusions};
 pub use contradictions::contradictions;
 
 use crate::cases::Kind;
-use crate::results::{Results, quantile};
+use crate::results::Results;
 use document::Document;
 
 /// The names of the files that [`render`] may give. The charts are named y against x.
@@ -31,6 +31,10 @@ pub const FILES: [&str; 10] = [
     "length-level.svg",
     "time-level.svg",
 ];
+
+/// What stands at the top of such a run.
+pub const TOO_NOISY: &str = "This run is too noisy: its passes disagree by over 5% for most times, or by over 20% for a tenth \
+    of them. Run it again with nothing else running.";
 
 /// Each file's name and contents. A run with a filter gets only the tables of its own cases.
 pub fn render(results: &Results) -> Result<Vec<(&'static str, String)>> {
@@ -59,8 +63,9 @@ fn everything(results: &Results, page: &mut Document) -> Result<()> {
     page.section("Today's schemes");
     page.text(
         "Times are in µs, and sizes in bytes. Security is latkex-estimate's core-SVP figure, unless it is marked as \
-         claimed. The two are not comparable: core-SVP leaves out the attacks' overheads. The charts show each scheme's \
-         fastest code.",
+         claimed. The two are not comparable: core-SVP leaves out the attacks' overheads. The charts show the fastest code \
+         that was timed for each scheme, with a line from quartile to quartile. A square is a KEM that is secure against chosen \
+         ciphertexts, so that its key may be reused, and a circle is for one use.",
     );
     page.chart(charts::time_against_bytes(results)?, "time-bytes.svg");
     page.chart(charts::time_against_security(results)?, "time-security.svg");
@@ -105,12 +110,11 @@ fn everything(results: &Results, page: &mut Document) -> Result<()> {
 /// The results must have timings.
 fn setting(results: &Results, page: &mut Document) {
     let setting = &results.setting;
-    let figures = results
-        .timings
-        .iter()
-        .flat_map(|timing| &timing.nanoseconds);
-    let spreads: Vec<_> = figures.map(|(_, figure)| 100.0 * figure.spread()).collect();
+    let [usual, high] = results.spreads().map(|spread| 100.0 * spread);
     page.section("This run");
+    if results.is_too_noisy() {
+        page.text(TOO_NOISY);
+    }
     if !setting.release {
         page.text("This is a debug build, so its times mislead. Run it again with --release.");
     }
@@ -161,8 +165,7 @@ fn setting(results: &Results, page: &mut Document) {
             "spread, ±",
             format!(
                 "half the distance between the passes' quartiles: {:.1}% for the median time, and at most {:.1}% for nine in ten",
-                quantile(&spreads, 0.5),
-                quantile(&spreads, 0.9)
+                usual, high
             ),
         ),
         (

@@ -27,8 +27,18 @@ pub struct Series {
     pub colour: usize,
     /// Whether its marks are rings and not dots.
     pub hollow: bool,
-    /// Each with its label, which may be empty.
-    pub points: Vec<(f64, f64, String)>,
+    pub points: Vec<Point>,
+}
+
+#[derive(Default)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+    /// It may be empty.
+    pub label: String,
+    /// The quartiles of y.
+    pub spread: Option<[f64; 2]>,
+    pub is_square: bool,
 }
 
 impl Series {
@@ -44,7 +54,11 @@ impl Series {
                 name: name.into(),
                 colour: *colours.entry(family).or_insert(unused),
                 hollow: is_hollow(name),
-                points: Vec::from_iter(points.iter().map(|&(x, y)| (x, y, String::new()))),
+                points: Vec::from_iter(points.iter().map(|&(x, y)| Point {
+                    x,
+                    y,
+                    ..Point::default()
+                })),
             }
         };
         lines.map(series).collect()
@@ -65,6 +79,8 @@ pub struct Plot {
     /// Whether lines join the points of a series.
     pub joined: bool,
     pub series: Vec<Series>,
+    /// What a circle and a square stand for, if there are both.
+    pub shapes: Option<[&'static str; 2]>,
 }
 
 /// Either scale as one type, so that the plotting code is compiled once.
@@ -182,8 +198,9 @@ impl Plot {
 
     fn draw(&self, page: &DrawingArea<SVGBackend, plotters::coord::Shift>) -> Result<()> {
         let points = || self.series.iter().flat_map(|series| &series.points);
-        let (x, x_title) = Axis::new(self.x, points().map(|point| point.0).collect())?;
-        let (y, y_title) = Axis::new(self.y, points().map(|point| point.1).collect())?;
+        let (x, x_title) = Axis::new(self.x, points().map(|point| point.x).collect())?;
+        let heights = points().flat_map(|point| point.spread.unwrap_or([point.y; 2]));
+        let (y, y_title) = Axis::new(self.y, heights.collect())?;
         page.fill(&WHITE)?;
         let mut chart = ChartBuilder::on(page)
             .caption(self.title, (FONT, 22))
@@ -201,13 +218,22 @@ impl Plot {
             .light_line_style(TRANSPARENT)
             .draw()?;
 
-        let pixel = |point: &(f64, f64, String)| chart.backend_coord(&(point.0, point.1));
+        let pixel = |point: &Point| chart.backend_coord(&(point.x, point.y));
+        let mark = |(x, y): (i32, i32), is_square, style: ShapeStyle| match is_square {
+            true => page.draw(&Rectangle::new([(x - 4, y - 4), (x + 4, y + 4)], style)),
+            false => page.draw(&Circle::new((x, y), 4, style)),
+        };
         let (across, down) = chart.plotting_area().get_pixel_range();
         let bounds = [across.start, down.start, across.end, down.end];
         let mut taken: Vec<Room> = points()
             .map(pixel)
             .map(|(x, y)| [x - 4, y - 4, x + 4, y + 4])
             .collect();
+        let legend = |row: i32, name: &str, is_square, style| {
+            let (left, top) = (across.end + 20, down.start + 10 + 22 * row);
+            mark((left, top), is_square, style)?;
+            page.draw(&Text::new(name, (left + 12, top - 5), (FONT, 15)))
+        };
         let shown = self
             .series
             .iter()
@@ -221,8 +247,12 @@ impl Plot {
                     style.stroke_width(width),
                 ))?;
             }
-            for (at, (_, _, label)) in pixels.zip(&series.points) {
-                page.draw(&Circle::new(at, 4, style))?;
+            for (at, point @ Point { label, .. }) in pixels.zip(&series.points) {
+                mark(at, point.is_square, style)?;
+                if let Some(quartiles) = point.spread {
+                    let ends = quartiles.map(|y| chart.backend_coord(&(point.x, y)));
+                    page.draw(&PathElement::new(ends, BLACK))?;
+                }
                 if let Some(room) = place(at, label, bounds, &taken).filter(|_| !label.is_empty()) {
                     // Widths are guessed, so the end that faces the point is the fixed one.
                     let (x, side) = match (room[2] <= at.0, room[0] >= at.0) {
@@ -238,13 +268,16 @@ impl Plot {
                     taken.push(room);
                 }
             }
-            let (left, top) = (across.end + 20, down.start + 10 + 22 * row);
-            page.draw(&Circle::new((left, top), 4, style))?;
-            page.draw(&Text::new(
-                series.name.as_str(),
-                (left + 12, top - 5),
-                (FONT, 15),
-            ))?;
+            legend(row, &series.name, false, style)?;
+        }
+        let first = self
+            .series
+            .iter()
+            .filter(|it| !it.points.is_empty())
+            .count() as i32
+            + 1;
+        for (row, meaning) in (first..).zip(self.shapes.into_iter().flatten()) {
+            legend(row, meaning, row > first, BLACK.mix(0.5).filled())?;
         }
         Ok(page.present()?)
     }

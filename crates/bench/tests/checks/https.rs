@@ -84,3 +84,19 @@ fn handshakes_differ_by_their_key_shares() {
     assert_eq!(bytes("Frodo-Recommended") - bytes("NewHope-USENIX"), 18712);
     assert_eq!(bytes("P256-BCNS") - bytes("BCNS"), 2 * 65);
 }
+
+/// `.ci/release` runs this.
+#[cfg(feature = "aws-lc")]
+#[test]
+fn the_ml_kem_group_agrees_with_aws_lcs_in_both_roles() {
+    let ours = configs("X25519MLKEM768", Certificate::Ecdsa).expected.group;
+    let theirs = rustls::crypto::aws_lc_rs::kx_group::X25519MLKEM768;
+    for [client, server] in [[ours, theirs], [theirs, ours]] {
+        let started = client.start().unwrap();
+        let answer = server.start_and_complete(started.pub_key()).unwrap();
+        assert_eq!(
+            started.complete(&answer.pub_key).unwrap().secret_bytes(),
+            answer.secret.secret_bytes()
+        );
+    }
+}

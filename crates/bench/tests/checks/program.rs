@@ -94,7 +94,10 @@ fn a_filter_measures_only_its_cases_and_two_runs_are_compared() {
         .output();
     let text = String::from_utf8(output.unwrap().stdout).unwrap();
     assert!(
-        text.contains("kem/NewHope-USENIX-FO/keygen/portable") && text.contains("in only one run"),
+        text.contains("kem/NewHope-USENIX-FO/keygen/portable")
+            && text.contains("in only one run")
+            && text.contains(", full mode")
+            && text.contains("new: commit"),
         "{text}"
     );
 }

@@ -52,7 +52,15 @@ fn every_scheme_has_a_case_with_its_security() {
 #[test]
 fn one_round_of_everything_fills_the_page() {
     let mut steps = Vec::new();
-    let results = measure::run(ONCE, None, &mut |done, all, _| steps.push((done, all))).unwrap();
+    let file = r#"{"name": "<b>", "construction": "frodokem", "generator": "SHAKE", "n": 72, "q": 4096, "variance": 1,
+        "weights": [1570, 990, 248, 24, 1], "bits_per_entry": 2, "n_bar": 8, "m_bar": 8}"#;
+    let sets = vec![cases::of_set(
+        latkex_estimate::SetFile::load(file.as_bytes()).unwrap(),
+    )];
+    let results = measure::run(ONCE, None, sets, &mut |done, all, _| {
+        steps.push((done, all))
+    })
+    .unwrap();
     assert!(
         steps
             .iter()
@@ -73,6 +81,8 @@ fn one_round_of_everything_fills_the_page() {
             .iter()
             .all(|chart| markdown.contains(&format!("]({chart})")))
     );
+    // In two tables and the memory's, and in three charts.
+    assert!(html.matches("&lt;b&gt; (own KEM)").count() >= 4 && html.contains("X25519MLKEM768"));
     assert_eq!(html.matches("<svg").count(), 7);
     assert_eq!(html.matches("<h3>Table").count(), 8 + 1 + 2 + 4);
     assert_eq!(html.contains("a debug build"), cfg!(debug_assertions));
@@ -221,7 +231,7 @@ fn a_hybrid_that_beats_its_own_half_is_flagged() {
 #[test]
 fn a_comparison_marks_only_what_is_beyond_the_spread() {
     let (mut old, mut new) = (recorded(), recorded());
-    for (at, factor) in [1.2, 1.05, 0.8].into_iter().enumerate() {
+    for (at, factor) in [1.3, 1.15, 0.7].into_iter().enumerate() {
         let around = |median: f64| Figure::of(&[0.9 * median, median, 1.1 * median]);
         old.timings[0].nanoseconds[at].1 = around(100.0);
         new.timings[0].nanoseconds[at].1 = around(100.0 * factor);
@@ -234,6 +244,48 @@ fn a_comparison_marks_only_what_is_beyond_the_spread() {
         (&[Some("slower"), None, Some("faster")][..], 3)
     );
     assert_eq!(marks.iter().flatten().count(), 2);
+
+    // A machine that has itself changed as much explains both.
+    old.setting.yardstick = Some(Figure::of(&[100.0]));
+    new.setting.yardstick = Some(Figure::of(&[130.0]));
+    assert!(
+        latkex_bench::comparison::compare(&old, &new)
+            .0
+            .iter()
+            .all(|it| it.mark().is_none())
+    );
+}
+
+#[test]
+fn a_noisy_run_says_so_first_and_calls_nothing_close_that_is_far_apart() {
+    let mut results = recorded();
+    assert!(!texts(&results)[1].contains("This run is too noisy"));
+    for (_, time) in results
+        .timings
+        .iter_mut()
+        .flat_map(|it| &mut it.nanoseconds)
+    {
+        time.high = 1000.0 * time.median;
+    }
+    assert!(texts(&results)[1][..200].contains("This run is too noisy"));
+    assert_eq!(
+        conclusions(&results).unwrap().last().unwrap().verdict,
+        Verdict::TooNoisy
+    );
+    for (_, time) in results
+        .timings
+        .iter_mut()
+        .flat_map(|it| &mut it.nanoseconds)
+    {
+        time.high = 1.5 * time.median;
+    }
+    results.timings[0].nanoseconds[0].1 = Figure::of(&[1.0]);
+    assert!(
+        latkex_bench::comparison::compare(&recorded(), &results)
+            .0
+            .iter()
+            .all(|it| it.mark().is_none())
+    );
 }
 
 #[test]

@@ -161,12 +161,23 @@ fn a_frodo_set_from_a_file() {
         n_bar: 12,
         m_bar: 6,
     };
-    let set = RuntimeFrodo::new("a set", &parameters).unwrap();
-    assert_silent(set.name(), &|rng| {
-        let (secret, public) = set.generate(rng);
-        let (reply, _) = set.encapsulate(&public, rng).unwrap();
-        black_box(set.decapsulate(&secret, &reply).unwrap());
-    });
+    let square = FrodoParameters {
+        n_bar: 8,
+        m_bar: 8,
+        ..parameters
+    };
+    let kem = RuntimeFrodo::frodokem(
+        "a KEM",
+        &square,
+        latkex_lwe_frodo::research::Generator::Shake,
+    );
+    for set in [RuntimeFrodo::new("a set", &parameters), kem].map(Result::unwrap) {
+        assert_silent(set.name(), &|rng| {
+            let (secret, public) = set.generate(rng);
+            let (reply, _) = set.encapsulate(&public, rng).unwrap();
+            black_box(set.decapsulate(&secret, &reply).unwrap());
+        });
+    }
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn parsed(text: &str) -> Value {
 fn a_designed_set_is_estimated_timed_and_run() {
     let folder = Folder::new();
     let designed = folder
-        .run("design frodo --security 100 --model quantum --key-bits 200 --failure -32 --json");
+        .run("design frodo --security 100 --model quantum --key-bits 200 --failure -32 --convention frodo --json");
     assert!(designed.err.contains("step 10 of 10") && designed.err.contains("unreviewed"));
     fs::write(folder.path("set"), &designed.out).unwrap();
     let set = parsed(&designed.out);
@@ -32,6 +32,155 @@ fn a_designed_set_is_estimated_timed_and_run() {
 
     let path = folder.path("set").display().to_string();
     assert!(exchange(&format!("--set {path}"), str::to_owned).contains("unreviewed"));
+}
+
+#[test]
+fn a_designed_frodokem_meets_its_demand_by_the_usual_figure_and_runs() {
+    let folder = Folder::new();
+    let designed = folder.run("design frodokem --security 128 --model classical --key-bits 128 --failure -128 --generator shake --json");
+    assert!(designed.err.contains("up to 9 bits lower"));
+    fs::write(folder.path("set"), &designed.out).unwrap();
+    let (set, estimated) = (
+        parsed(&designed.out),
+        folder.run("estimate --set set --json"),
+    );
+    let estimate = parsed(&estimated.out);
+    assert!(
+        estimate["security"]["classical"].as_u64() >= Some(128)
+            && !estimated.err.contains("below 128")
+    );
+    assert_eq!(estimate["log2_failure"], set["log2_failure"]);
+
+    let answers = folder.run("kat --set set --count 2").out;
+    let size = |field| {
+        answers
+            .lines()
+            .find_map(|it| it.strip_prefix(field))
+            .unwrap()
+            .len()
+            / 2
+    };
+    assert_eq!(
+        (json!(size("pk = ") + size("ct = ")), size("ss = ")),
+        (set["bytes"].clone(), 16)
+    );
+    assert_eq!(folder.run("speed --set set --json").out.lines().count(), 3);
+    exchange(
+        &format!("--set {}", folder.path("set").display()),
+        str::to_owned,
+    );
+}
+
+/// The named sets' answers are held to the official files.
+#[test]
+fn a_file_with_a_standard_sets_numbers_has_its_known_answers_and_estimate() {
+    for (n, q, variance, b, order) in [
+        (640, 32768, 2.8 * 2.8, 2, 200),
+        (976, 65536, 2.3 * 2.3, 3, 500),
+        (1344, 65536, 1.4 * 1.4, 4, 1000),
+    ] {
+        let noise = parsed(&run(&format!(
+            "design noise --variance {variance} --bits 16 --order {order} --json"
+        )));
+        for generator in ["AES", "SHAKE"] {
+            let name = format!("FrodoKEM-{n}-{generator}");
+            let set = json!({"name": name, "construction": "frodokem", "generator": generator, "n": n, "q": q,
+                "variance": variance, "weights": noise["weights"], "bits_per_entry": b, "n_bar": 8, "m_bar": 8});
+            let of_set = |command| end(spawn(command), &set.to_string()).out;
+            assert!(
+                of_set("kat --set - --count 2") == run(&format!("kat {name} --count 2")),
+                "{name}"
+            );
+            if generator == "AES" {
+                assert_eq!(of_set("estimate --set -"), run(&format!("estimate {name}")));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_frodokem_file_is_refused_with_its_cause() {
+    for (change, cause) in [
+        (json!({"construction": "frodokem"}), "needs a generator"),
+        (json!({"generator": "AES"}), "only for the construction"),
+        (
+            json!({"construction": "kyber"}),
+            "construction: unknown variant",
+        ),
+        (
+            json!({"construction": "frodokem", "generator": "AES", "n_bar": 16}),
+            "must be 8",
+        ),
+        (
+            json!({"construction": "frodokem", "generator": "AES", "bits_per_entry": 5}),
+            "at most 4",
+        ),
+        (json!({}), "only for a set whose construction"),
+    ] {
+        let mut set = classical();
+        set.as_object_mut()
+            .unwrap()
+            .extend(change.as_object().unwrap().clone());
+        assert_fails("kat --set -", &set.to_string(), 1, cause);
+    }
+}
+
+#[test]
+fn an_estimate_names_a_short_key_and_gives_no_chance_above_one() {
+    let mut set = classical();
+    (set["n_bar"], set["m_bar"], set["bits_per_entry"]) = (json!(8), json!(1), json!(9));
+    let ended = end(spawn("estimate --set - --json"), &set.to_string());
+    let estimate = parsed(&ended.out);
+    assert_eq!(
+        (&estimate["limited_by"], &estimate["log2_failure"]),
+        (&json!({"key": 72}), &json!(0.0))
+    );
+    assert!(ended.err.contains("a key of only 72 bits"), "{}", ended.err);
+}
+
+#[test]
+fn a_sweep_has_a_row_for_each_value() {
+    let command = "design frodokem --model classical --key-bits 64";
+    let table = run(&format!("{command} --failure -40 --security 50..90:20"));
+    let rows = Vec::from_iter(
+        csv::Reader::from_reader(table.as_bytes())
+            .into_records()
+            .map(Result::unwrap),
+    );
+    let bytes = |row: usize| rows[row][11].parse::<u32>().unwrap();
+    assert!(
+        rows.len() == 3 && bytes(0) < bytes(1) && rows[2][14].contains("can be guessed"),
+        "{table}"
+    );
+    for (options, status, cause) in [
+        (
+            "--failure -40..-50:5 --security 50..60:5",
+            1,
+            "only one demand",
+        ),
+        ("--failure -40 --security 50..60:5 --json", 1, "prints CSV"),
+        (
+            "--failure -40 --security 50..60:0",
+            2,
+            "from 1 to 200 values",
+        ),
+        ("--failure -40 --security 50..60", 2, "needs its step"),
+    ] {
+        assert_fails(&format!("{command} {options}"), "", status, cause);
+    }
+}
+
+#[test]
+fn a_newhope_variant_has_a_failure_bound() {
+    let bound = |question: &str| {
+        parsed(&run(&format!("estimate {question} --json")))["log2_failure"]
+            .as_f64()
+            .unwrap()
+    };
+    assert_eq!(bound("--n 1024 --q 12289 --k 16"), bound("NewHope-USENIX"));
+    assert_eq!(bound("--n 512 --q 12289 --k 24"), bound("JarJar"));
+    assert!(bound("--n 2048 --q 40961 --k 16") < -200.0);
+    assert_eq!(bound("--n 768 --q 769 --k 16"), 0.0);
 }
 
 #[test]

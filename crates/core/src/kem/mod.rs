@@ -42,4 +42,8 @@ pub trait CcaKem: Kem {
     message = "`{Self}` is not fit for a static key, which receives any number of ciphertexts",
     note = "use a FrodoKEM set (not eFrodoKEM), ML-KEM or a NewHope CCA set"
 )]
-pub trait StaticKem: CcaKem {}
+pub trait StaticKem: CcaKem {
+    /// A handshake evaluates this, so a set of a user's own can stop the build if it fails too often.
+    #[doc(hidden)]
+    const IS_FIT: () = ();
+}

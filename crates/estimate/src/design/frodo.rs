@@ -1,4 +1,4 @@
-//! The Frodo set with the fewest bytes (the 2016 paper, sections 1.3 and 4.4).
+//! The Frodo or FrodoKEM set with the fewest bytes (the 2016 paper, sections 1.3 and 4.4).
 //!
 //! For each modulus, number of bits in an entry and variance, it takes the least dimension that is
 //! secure, and estimates the failure rate. The best of those then have theirs computed exactly.
@@ -6,8 +6,9 @@
 use std::ops::RangeInclusive;
 
 use super::closest_weights;
-use crate::error::within;
+use crate::error::{require, within};
 use crate::lwe::least;
+use crate::scheme::SEED_BITS;
 use crate::{Convention, Distribution, Error, FrodoExchange, Lwe};
 
 /// What the kernels take. Dimensions count in eights.
@@ -16,6 +17,12 @@ const EIGHTHS: RangeInclusive<u32> = 8..=256;
 const MAX_SIDE: u32 = 64;
 const TABLE_BITS: u32 = 16;
 const SEED_SIZE: u32 = 16;
+/// FrodoKEM's n̄ and m̄, and its longest secret.
+const KEM_SIDE: u32 = 8;
+const KEM_KEY_BITS: u32 = 256;
+/// Core-SVP counts steps that are cheaper than trying a key. So the papers' own sets are rated up to 14
+/// bits above their keys' lengths.
+const GUESSING_MARGIN: f64 = 16.0;
 /// The estimate of a failure rate is far closer than this to the exact one, in bits.
 const TOLERANCE: f64 = 0.1;
 
@@ -36,9 +43,10 @@ pub enum Attacker {
 /// ```
 /// use latkex_estimate::design::{Attacker, FrodoDemands};
 ///
-/// // What Frodo-Classical offers in 14,232 bytes.
-/// let set = FrodoDemands::new(128.0, Attacker::Classical, 128, -36.0).search(&mut |_, _| {})?;
-/// assert!(set.bytes < 14_232 && set.security >= 128.0 && set.log2_failure <= -36.0);
+/// // What FrodoKEM-640 offers in 19,368 bytes.
+/// let demands = FrodoDemands::new(140.0, Attacker::Classical, 128, -138.0).for_frodokem();
+/// let set = demands.search(&mut |_, _| {})?;
+/// assert!(set.bytes <= 19_368 && set.security >= 140.0 && set.log2_failure <= -138.0);
 /// # Ok::<(), latkex_estimate::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +55,8 @@ pub struct FrodoDemands {
     attacker: Attacker,
     key_bits: u32,
     log2_failure: f64,
+    convention: Convention,
+    is_frodokem: bool,
 }
 
 /// A set that [`FrodoDemands::search`] has found.
@@ -69,7 +79,7 @@ pub struct FrodoSet {
     pub m_bar: u32,
     /// In both messages, with the seed of A.
     pub bytes: u32,
-    /// Against the attacker that was asked about, after the reduction.
+    /// Against the attacker that was asked about, and by the figure that was.
     pub security: f64,
     /// As [`FrodoExchange::log2_failure`].
     pub log2_failure: f64,
@@ -90,15 +100,32 @@ struct Shape {
 }
 
 impl FrodoDemands {
-    /// So many bits of `security` after the reduction, by [`Convention::Frodo`], with a key of at
-    /// least `key_bits` and a failure rate of at most 2^`log2_failure`.
+    /// A 2016 exchange with so many bits of `security`, by the figure of [`Scheme::security`](crate::Scheme::security),
+    /// a key of at least `key_bits`, and a failure rate of at most 2^`log2_failure`.
     pub fn new(security: f64, attacker: Attacker, key_bits: u32, log2_failure: f64) -> Self {
         Self {
             security,
             attacker,
             key_bits,
             log2_failure,
+            convention: Convention::NewHopeUsenix,
+            is_frodokem: false,
         }
+    }
+
+    /// The same demands of a FrodoKEM set, whose n̄ and m̄ are 8.
+    #[must_use]
+    pub fn for_frodokem(self) -> Self {
+        Self {
+            is_frodokem: true,
+            ..self
+        }
+    }
+
+    /// Judges the security by another convention. The Frodo paper's also take it after the reduction.
+    #[must_use]
+    pub fn by(self, convention: Convention) -> Self {
+        Self { convention, ..self }
     }
 
     /// The set with the fewest bytes among those that latkex can run and whose variance is from 1 to 36.
@@ -107,21 +134,16 @@ impl FrodoDemands {
     ///
     /// # Errors
     /// Unless the security is from 32 to 512 bits, the key from 8 to 4096 bits, and the failure rate's
-    /// logarithm from −400 to −1. It is [`Error::NoSet`] if no set meets them together.
+    /// logarithm from −400 to −1. FrodoKEM's key has at most 256 bits, and the security may be at most 16
+    /// bits above the length of the key or of the 256-bit seed. It is [`Error::NoSet`] if no set meets them together.
     pub fn search(&self, progress: &mut dyn FnMut(usize, usize)) -> Result<FrodoSet, Error> {
-        within("the security", self.security, 32.0..=512.0)?;
-        within("the key's bits", self.key_bits.into(), 8.0..=4096.0)?;
-        within(
-            "the failure rate's logarithm",
-            self.log2_failure,
-            -400.0..=-1.0,
-        )?;
+        self.check()?;
         let (tables, mut candidates) = (self.tables()?, Vec::new());
         let steps = MODULUS_BITS.count() + 1;
         for (done, modulus_bits) in MODULUS_BITS.enumerate() {
             progress(done, steps);
             for bits_per_entry in 1..=modulus_bits - 2 {
-                let Some(sides) = sides_for(self.key_bits.div_ceil(bits_per_entry)) else {
+                let Some(sides) = self.sides(bits_per_entry) else {
                     continue;
                 };
                 let shape = Shape {
@@ -149,6 +171,54 @@ impl FrodoDemands {
         candidates.into_iter().find_map(confirm).ok_or(Error::NoSet)
     }
 
+    fn check(&self) -> Result<(), Error> {
+        let Self {
+            security, key_bits, ..
+        } = *self;
+        within("the security", security, 32.0..=512.0)?;
+        let longest = if self.is_frodokem { KEM_KEY_BITS } else { 4096 };
+        within("the key's bits", key_bits.into(), 8.0..=longest.into())?;
+        within(
+            "the failure rate's logarithm",
+            self.log2_failure,
+            -400.0..=-1.0,
+        )?;
+        let key_bits = key_bits.next_multiple_of(if self.is_frodokem {
+            KEM_SIDE * KEM_SIDE
+        } else {
+            8
+        });
+        let (secret, bits) = if key_bits <= SEED_BITS {
+            ("key", key_bits)
+        } else {
+            ("seed", SEED_BITS)
+        };
+        let most = f64::from(bits) + GUESSING_MARGIN;
+        let requirement =
+            format_args!("at most {most}, as a {secret} of {bits} bits can be guessed");
+        require(security <= most, "the security", security, requirement)
+    }
+
+    fn sides(&self, bits_per_entry: u32) -> Option<(u32, u32)> {
+        match self.is_frodokem {
+            // More bits than the key needs would only leave less room for noise.
+            true => (bits_per_entry == self.key_bits.div_ceil(KEM_SIDE * KEM_SIDE))
+                .then_some((KEM_SIDE, KEM_SIDE)),
+            false => sides_for(self.key_bits.div_ceil(bits_per_entry)),
+        }
+    }
+
+    fn bytes(&self, n: u32, shape: Shape) -> u32 {
+        let (n_bar, m_bar) = shape.sides;
+        // FrodoKEM's C and a salt twice as long as the key, or else the hints.
+        let bits_per_entry = if self.is_frodokem {
+            shape.modulus_bits + 2 * shape.bits_per_entry
+        } else {
+            1
+        };
+        SEED_SIZE + (n * shape.modulus_bits * (n_bar + m_bar) + n_bar * m_bar * bits_per_entry) / 8
+    }
+
     /// A table for each variance that is tried, from the narrowest. Below 1 the model does not hold.
     fn tables(&self) -> Result<Vec<Table>, Error> {
         let variances = (20..80).map(|k| f64::from(k) / 20.0);
@@ -163,7 +233,7 @@ impl FrodoDemands {
                 // About as many samples as a set of this security has.
                 let left = law.security_after_reduction(
                     variance.sqrt(),
-                    100 * self.security as u32,
+                    200 * self.security as u32,
                     self.security,
                 )?;
                 if best.as_ref().is_none_or(|(most, _)| left > *most) {
@@ -195,6 +265,7 @@ impl FrodoDemands {
             let n = 8 * eighths.min(*EIGHTHS.end());
             let exchange = FrodoExchange {
                 entries: n_bar * m_bar,
+                hint: !self.is_frodokem,
                 ..FrodoExchange::new(
                     n,
                     shape.modulus_bits,
@@ -216,8 +287,7 @@ impl FrodoDemands {
                     bits_per_entry: shape.bits_per_entry,
                     n_bar,
                     m_bar,
-                    bytes: SEED_SIZE
-                        + (n * shape.modulus_bits * (n_bar + m_bar) + n_bar * m_bar) / 8,
+                    bytes: self.bytes(n, shape),
                     security: self.security_of(n, shape, table),
                     log2_failure,
                 };
@@ -226,26 +296,25 @@ impl FrodoDemands {
         }
     }
 
-    /// The cheaper attack's bits after the reduction, with the paper's counts of samples.
     fn security_of(&self, n: u32, shape: Shape, table: &Table) -> f64 {
         let ((n_bar, m_bar), sigma) = (shape.sides, table.variance.sqrt());
-        let rate =
-            || {
-                let problem = Lwe::new(n, f64::from(1 << shape.modulus_bits), sigma).ok()?;
-                let estimate = problem.with_sides(n_bar, m_bar).estimate(Convention::Frodo);
-                let costs = estimate.primal.iter().chain(&estimate.dual).map(|attack| {
-                    match self.attacker {
-                        Attacker::Classical => attack.classical,
-                        Attacker::Quantum => attack.quantum,
-                        Attacker::Plausible => attack.plausible,
-                    }
-                });
-                let samples = n * (n_bar + m_bar) + n_bar * m_bar;
-                table
+        let rate = || {
+            let problem = Lwe::new(n, f64::from(1 << shape.modulus_bits), sigma).ok()?;
+            let estimate = problem.with_sides(n_bar, m_bar).estimate(self.convention);
+            let bits = estimate.least(|attack| match self.attacker {
+                Attacker::Classical => attack.classical,
+                Attacker::Quantum => attack.quantum,
+                Attacker::Plausible => attack.plausible,
+            })?;
+            let samples = 2 * n * (n_bar + m_bar) + n_bar * m_bar;
+            match self.convention.is_frodo() {
+                true => table
                     .law
-                    .security_after_reduction(sigma, samples, costs.reduce(f64::min)?)
-                    .ok()
-            };
+                    .security_after_reduction(sigma, samples, bits)
+                    .ok(),
+                false => Some(bits),
+            }
+        };
         rate().unwrap_or(0.0)
     }
 }

@@ -89,11 +89,13 @@ impl FrodoExchange {
     }
 
     /// [`log2_failure`](Self::log2_failure) by the saddle-point method, thousands of times faster. It
-    /// is for a search: with a hint, one law, nothing dropped, and a rate that is small.
+    /// is for a search: with one law, nothing dropped, and a rate that is small.
     pub(crate) fn approximate_log2_failure(&self) -> f64 {
         let noise = Law::of(&self.initiator_noise);
         let (product, terms) = (noise.times(&noise), 2.0 * f64::from(self.n));
-        let quarter_step = f64::from(1 << (self.modulus_bits - self.key_bits)) / 4.0;
+        // Where failures begin.
+        let edge =
+            f64::from(1 << (self.modulus_bits - self.key_bits)) / if self.hint { 4.0 } else { 2.0 };
         // The logarithm of E[exp(t·sum)], and the sum's mean and variance once it is tilted so.
         let tilted = |t: f64| {
             let (many, one) = (product.tilted(t), noise.tilted(t));
@@ -103,21 +105,25 @@ impl FrodoExchange {
         let (mut low, mut high) = (0.0, 0.5);
         for _ in 0..24 {
             let t = f64::midpoint(low, high);
-            (low, high) = if tilted(t)[1] < quarter_step {
+            (low, high) = if tilted(t)[1] < edge {
                 (t, high)
             } else {
                 (low, t)
             };
         }
         let (t, [ln_moment, _, variance]) = (high, tilted(high));
-        let weighted = |y: f64| {
-            (y / (2.0 * quarter_step)).min(1.0) * (-t * y - y * y / (2.0 * variance)).exp()
+        let fails = |y: f64| match (self.hint, y) {
+            (true, _) => (y / (2.0 * edge)).min(1.0),
+            // The edge itself fails on one side only.
+            (false, 0.0) => 0.5,
+            (false, _) => 1.0,
         };
-        let tail: f64 = (1..=(8.0 * variance.sqrt()) as u32)
+        let weighted = |y: f64| fails(y) * (-t * y - y * y / (2.0 * variance)).exp();
+        let tail: f64 = (0..=(8.0 * variance.sqrt()) as u32)
             .map(|y| weighted(y.into()))
             .sum();
         let both_tails = 2.0 * f64::from(self.entries) * tail / (2.0 * PI * variance).sqrt();
-        (ln_moment - t * quarter_step) / LN_2 + both_tails.log2()
+        (ln_moment - t * edge) / LN_2 + both_tails.log2()
     }
 
     /// The law of an entry of S'·E − E'·S + E''.
@@ -150,14 +156,20 @@ impl FrodoExchange {
 #[test]
 fn the_approximation_is_close() {
     let d3 = Distribution::from_weights(&[1206, 919, 406, 104, 15, 1]).unwrap();
-    for (n, modulus_bits, key_bits) in [
+    for ((n, modulus_bits, key_bits), hint) in [
         (752, 15, 4),
         (352, 11, 1),
         (752, 15, 3),
         (64, 12, 3),
         (2048, 15, 4),
-    ] {
-        let exchange = FrodoExchange::new(n, modulus_bits, key_bits, d3.clone());
+    ]
+    .into_iter()
+    .flat_map(|it| [(it, true), ((it.0, it.1 - 1, it.2), false)])
+    {
+        let exchange = FrodoExchange {
+            hint,
+            ..FrodoExchange::new(n, modulus_bits, key_bits, d3.clone())
+        };
         let (exact, close) = (
             exchange.log2_failure().unwrap(),
             exchange.approximate_log2_failure(),

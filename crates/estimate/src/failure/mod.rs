@@ -1,5 +1,6 @@
 //! How often the two parties end up with different keys.
 
+pub(crate) mod bitwise;
 pub(crate) mod encryption;
 mod frodo;
 mod law;

@@ -8,11 +8,8 @@ use std::f64::consts::{LN_2, SQRT_2};
 
 use crate::distribution::ln_sum_exp;
 use crate::error::{require, within};
+use crate::lwe::MAX_DIMENSION;
 use crate::{Distribution, Error};
-
-const KEY_BITS: f64 = 256.0;
-/// A party's two polynomials have this many blocks of r coefficients.
-const BLOCKS: f64 = 2.0 * KEY_BITS;
 
 /// NewHope's exchange with reconciliation: that of its two papers, not the NIST KEMs.
 ///
@@ -28,6 +25,7 @@ const BLOCKS: f64 = 2.0 * KEY_BITS;
 pub struct NewHopeExchange {
     /// The coefficients to a key bit.
     r: f64,
+    key_bits: f64,
     k: f64,
     /// The ℓ₁ norm that reconciliation absorbs.
     tolerance: f64,
@@ -41,7 +39,7 @@ pub struct NewHopeExchange {
 pub struct NewHopeBound {
     /// The mean of one block's squared norm.
     pub mean: f64,
-    /// Bounds the chance that 512 of those sum to more than L.
+    /// Bounds the chance that a party's blocks sum to more than L.
     pub log2_chernoff: f64,
     /// Bounds the chance of a deviation beyond τ widths.
     pub log2_subgaussian: f64,
@@ -53,21 +51,24 @@ pub struct NewHopeBound {
 }
 
 impl NewHopeExchange {
-    /// The exchange in the ring of degree `n` modulo `q`, with ψₖ noise.
+    /// The exchange in the ring of degree `n` modulo `q`, with ψₖ noise. A key bit takes four coefficients
+    /// from n = 1024 up, as in NewHope, and two below that, as in JarJar.
     ///
     /// # Errors
-    /// Unless n is 512 or 1024, q is at least 2, and k is from 1 to 32.
+    /// Unless n is a multiple of 4 up to 65536, q is at least 2, and k is from 1 to 64.
     pub fn new(n: u32, q: u32, k: u32) -> Result<Self, Error> {
-        require(n == 512 || n == 1024, "n", n.into(), "512 or 1024")?;
+        let fits = n.is_multiple_of(4) && (4..=MAX_DIMENSION).contains(&n);
+        require(fits, "n", n.into(), "a multiple of 4, up to 65536")?;
         within("q", q.into(), 2.0..=u32::MAX.into())?;
-        within("k", k.into(), 1.0..=32.0)?;
+        within("k", k.into(), 1.0..=64.0)?;
+        let r = if n < 1024 { 2 } else { 4 };
         let noise: Vec<_> = Distribution::binomial(k)?.values().collect();
         let pair = |&(a, p): &(i32, f64)| noise.iter().map(move |&(b, q)| (a, b, p * q));
         let pairs: Vec<_> = noise.iter().flat_map(pair).collect();
 
         let mut chances = vec![0.0; (64 * k * k + 1) as usize];
         for &(a, b, p) in &pairs {
-            if n == 512 {
+            if r == 2 {
                 chances[(2 * (a * a + b * b)) as usize] += p;
                 continue;
             }
@@ -78,9 +79,10 @@ impl NewHopeExchange {
         }
         let possible = (0u32..).zip(chances).filter(|&(_, chance)| chance > 0.0);
         Ok(Self {
-            r: f64::from(n) / KEY_BITS,
+            r: r.into(),
+            key_bits: (n / r).into(),
             k: k.into(),
-            tolerance: 0.75 * f64::from(q) / if n == 512 { SQRT_2 } else { 1.0 },
+            tolerance: 0.75 * f64::from(q) / if r == 2 { SQRT_2 } else { 1.0 },
             squared_norms: possible.map(|(x, p)| (x.into(), p.ln())).collect(),
         })
     }
@@ -103,7 +105,7 @@ impl NewHopeExchange {
         let at = |t: f64| {
             let ln_total = self.ln_moment(t);
             let tilted = |&(x, ln_p): &(f64, f64)| x * (ln_p + t * x - ln_total).exp();
-            let norm_limit = BLOCKS * self.squared_norms.iter().map(tilted).sum::<f64>();
+            let norm_limit = self.blocks() * self.squared_norms.iter().map(tilted).sum::<f64>();
             let room = (self.tolerance - self.r * self.k).max(0.0) * (1.0 - 1e-9);
             self.evaluate(norm_limit, t, room / (norm_limit * self.k / 2.0).sqrt())
         };
@@ -121,6 +123,11 @@ impl NewHopeExchange {
         best
     }
 
+    /// The blocks of r coefficients in a party's two polynomials.
+    fn blocks(&self) -> f64 {
+        2.0 * self.key_bits
+    }
+
     /// ln E[exp(t·X)].
     fn ln_moment(&self, t: f64) -> f64 {
         ln_sum_exp(self.squared_norms.iter().map(|(x, ln_p)| ln_p + t * x))
@@ -129,7 +136,7 @@ impl NewHopeExchange {
     fn evaluate(&self, norm_limit: f64, t: f64, tau: f64) -> NewHopeBound {
         let mut bound = NewHopeBound {
             mean: self.squared_norms.iter().map(|(x, p)| x * p.exp()).sum(),
-            log2_chernoff: (BLOCKS * self.ln_moment(t) - t * norm_limit) / LN_2,
+            log2_chernoff: (self.blocks() * self.ln_moment(t) - t * norm_limit) / LN_2,
             log2_subgaussian: -tau * tau / 2.0 / LN_2,
             l1_norm: tau * (norm_limit * self.k / 2.0).sqrt() + self.r * self.k,
             log2_failure: None,
@@ -139,11 +146,11 @@ impl NewHopeExchange {
         bound
     }
 
-    /// lg(2^r·(p₁ + 256·p₂)).
+    /// lg(2^r·(p₁ + p₂ for each key bit)).
     fn log2_union(&self, bound: &NewHopeBound) -> f64 {
         let terms = [
             bound.log2_chernoff,
-            bound.log2_subgaussian + KEY_BITS.log2(),
+            bound.log2_subgaussian + self.key_bits.log2(),
         ];
         self.r + ln_sum_exp(terms.into_iter().map(|bits| bits * LN_2)) / LN_2
     }

@@ -1,7 +1,7 @@
 //! The searches against the papers' choices, and estimates for unequal laws.
 
 use latkex_estimate::design::*;
-use latkex_estimate::{Convention, Distribution, Error, FrodoExchange, Lwe};
+use latkex_estimate::{Convention, Distribution, FrodoExchange, Lwe};
 
 use crate::{assert_near, noise, scheme};
 
@@ -57,7 +57,8 @@ fn the_search_needs_no_more_bytes_than_the_paper() {
         (128.0, Attacker::Plausible, 256, -33.8, 25_944, 25_944),
     ] {
         let mut steps = Vec::new();
-        let demands = FrodoDemands::new(security, attacker, key_bits, failure);
+        let demands =
+            FrodoDemands::new(security, attacker, key_bits, failure).by(Convention::Frodo);
         let set = demands
             .search(&mut |done, all| steps.push((done, all)))
             .unwrap();
@@ -71,16 +72,97 @@ fn the_search_needs_no_more_bytes_than_the_paper() {
     }
 }
 
+/// The demands are each standard set's own figures.
+#[test]
+fn the_search_needs_no_more_bytes_than_frodokem() {
+    for (security, key_bits, failure, bytes) in [
+        (205.0, 192, -199.0, 15_632 + 15_792),
+        (270.0, 256, -252.0, 21_520 + 21_696),
+    ] {
+        let demands = FrodoDemands::new(security, Attacker::Classical, key_bits, failure);
+        let set = demands.for_frodokem().search(&mut |_, _| {}).unwrap();
+        assert!(
+            set.bytes <= bytes && set.security >= security && set.log2_failure <= failure,
+            "{set:?}"
+        );
+        assert_eq!(set.bits_per_entry * 64, key_bits);
+    }
+}
+
+#[test]
+fn the_failure_rate_at_compile_time_is_close_to_the_exact_one() {
+    use latkex_lwe_frodo::research::FrodoParameters;
+    for (n, d, variance, b) in [
+        (640, 15, 7.84, 2),
+        (1344, 16, 1.96, 4),
+        (592, 12, 1.0, 1),
+        (704, 14, 2.6, 3),
+        (64, 11, 1.5, 2),
+        (2048, 16, 4.0, 4),
+    ] {
+        let weights = closest_weights(variance, 16, 500.0).unwrap();
+        let mut exchange =
+            FrodoExchange::new(n, d, b, Distribution::from_weights(&weights).unwrap());
+        exchange.hint = false;
+        let set = FrodoParameters {
+            n: n as usize,
+            q: 1 << d,
+            variance,
+            weights: Vec::from_iter(weights.iter().map(|&it| it as u32)).leak(),
+            bits_per_entry: b as usize,
+            n_bar: 8,
+            m_bar: 8,
+        };
+        assert_near(
+            set.approximate_frodokem_failure(),
+            exchange.log2_failure().unwrap(),
+            0.2,
+        );
+    }
+}
+
+#[test]
+fn a_narrow_secret_with_enough_entropy_is_not_called_guessable() {
+    let warns = |n| {
+        let problem = Lwe::new(n, 2f64.powi(26), 3.2)
+            .unwrap()
+            .with_secret_sigma(0.25)
+            .unwrap();
+        problem
+            .estimate(Convention::default())
+            .warnings
+            .contains(&latkex_estimate::Warning::FewSecrets)
+    };
+    assert_eq!([warns(1024), warns(32)], [false, true]);
+}
+
+#[test]
+fn the_hardest_demand_that_is_allowed_can_be_met() {
+    let demands = FrodoDemands::new(272.0, Attacker::Plausible, 256, -400.0).for_frodokem();
+    let set = demands.search(&mut |_, _| {}).unwrap();
+    assert!(
+        set.security >= 272.0 && set.log2_failure <= -400.0,
+        "{set:?}"
+    );
+}
+
 #[test]
 fn an_impossible_or_senseless_request_is_refused() {
     let search = |security, key_bits, failure| {
         FrodoDemands::new(security, Attacker::Plausible, key_bits, failure).search(&mut |_, _| {})
     };
-    assert_eq!(search(512.0, 256, -400.0), Err(Error::NoSet));
     for (error, cause) in [
         (
             search(f64::NAN, 256, -30.0).unwrap_err(),
             "the security must be from 32 to 512",
+        ),
+        (
+            search(400.0, 8, -64.0).unwrap_err(),
+            "at most 24, as a key of 8 bits can be guessed",
+        ),
+        (
+            search(400.0, 512, -64.0).unwrap_err(),
+            "at most 272, as a seed of 256 bits can be guessed",
         ),
         (
             search(128.0, 0, -30.0).unwrap_err(),

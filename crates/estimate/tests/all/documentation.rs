@@ -179,6 +179,27 @@ fn the_failure_rates_of_the_2016_sets_are_the_estimators() {
 }
 
 #[test]
+fn the_failure_rates_of_the_early_rings_are_the_estimators() {
+    let text = fs::read_to_string(root().join("docs/research.md")).unwrap();
+    let is_early = |name: &&str| {
+        ["BCNS", "DXL", "LPR", "Singh"]
+            .iter()
+            .any(|it| name.starts_with(it))
+    };
+    for name in Scheme::names().filter(is_early) {
+        let (start, end) = (
+            format!("| `{name}` |"),
+            format!("| 2^{} |", scheme(name).log2_failure().unwrap().ceil()),
+        );
+        assert!(
+            text.lines()
+                .any(|row| row.starts_with(&start) && row.ends_with(&end)),
+            "{start} {end}"
+        );
+    }
+}
+
+#[test]
 fn the_failure_rates_of_truncation_are_the_estimators() {
     fn row<const C: usize>() -> String {
         let rates = [

@@ -45,7 +45,12 @@ fn truncated_frodo_fails_as_often_as_predicted() {
             wrong_digits(sent.as_bytes(), received.as_bytes(), key_bits)
         };
         let counted = (0..trials).map(exchange).sum();
-        assert_agrees(counted, trials, Scheme::of::<K>().log2_failure().unwrap());
+        let mut mean =
+            FrodoExchange::new(592, 12, key_bits as u32, Scheme::of::<K>().noise().unwrap());
+        (mean.entries, mean.dropped_bits) = (64 * 56, 3);
+        assert_agrees(counted, trials, mean.log2_failure().unwrap());
+        // That is several wrong entries in each exchange, and a chance is at most 1.
+        assert_eq!(Scheme::of::<K>().log2_failure(), Some(0.0));
     }
     check::<FrodoVariant<FrodoClassical, 64, 56, 3>>(2, 170);
 }

@@ -18,13 +18,46 @@ fn frodo_table_3() {
     let estimate = frodo.estimate(Convention::Frodo);
     assert_eq!(row(estimate.primal), [716, 489, 151, 138, 110]);
     assert_eq!(row(estimate.dual), [737, 485, 150, 137, 109]);
-    let reduced = |attack: Option<Attack>| row(frodo.after_reduction(&attack.unwrap()));
+    let reduced = |attack: Option<Attack>| row(frodo.after_reduction_as_printed(&attack.unwrap()));
     assert_eq!(reduced(estimate.primal)[2..], [145, 132, 104]);
     assert_eq!(reduced(estimate.dual)[2..], [144, 130, 103]);
     assert_eq!(
         row(frodo.estimate(Convention::FrodoAsWorded).primal)[..3],
         [709, 490, 152]
     );
+}
+
+#[test]
+fn the_reduction_counts_every_sample() {
+    let dual = |name| {
+        let attack = scheme(name).estimate(Convention::Frodo).dual.unwrap();
+        scheme(name).after_reduction(&attack).unwrap()
+    };
+    assert_near(dual("Frodo-Recommended").classical, 139.3, 0.06);
+    assert_near(dual("Frodo-Recommended").quantum, 126.4, 0.06);
+    assert_near(dual("Frodo-Classical").classical, 128.9, 0.06);
+}
+
+/// The figures are those of a normal law with the same variance, whose tails are a little thinner.
+#[test]
+fn singhs_failure_rates() {
+    for (name, normal) in [
+        ("Singh-256", -47.0),
+        ("Singh-512", -67.0),
+        ("Singh-1024", -86.0),
+    ] {
+        assert_near(scheme(name).log2_failure().unwrap(), normal, 1.5);
+    }
+}
+
+/// BCNS claims 2^-131072 of its own set, and Bindel et al. choose their moduli for 2^-128.
+#[test]
+fn the_gaussian_rings_fail_less_than_their_papers_claim() {
+    for name in [
+        "BCNS", "BCNS-91", "BCNS-180", "DXL-76", "DXL-150", "LPR-100", "LPR-192",
+    ] {
+        assert!(scheme(name).log2_failure().unwrap() < -131_072.0, "{name}");
+    }
 }
 
 #[test]

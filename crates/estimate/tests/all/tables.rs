@@ -54,7 +54,11 @@ fn attack(cell: &Value, convention: Convention) -> Attack {
 
 fn column(attack: &Attack, name: &str, frodo: Option<&Scheme>) -> f64 {
     if let Some(name) = name.strip_prefix("post_") {
-        return column(&frodo.unwrap().after_reduction(attack).unwrap(), name, None);
+        return column(
+            &frodo.unwrap().after_reduction_as_printed(attack).unwrap(),
+            name,
+            None,
+        );
     }
     match name {
         "m" => attack.samples.into(),

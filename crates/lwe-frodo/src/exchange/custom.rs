@@ -1,20 +1,11 @@
 //! The 2016 exchange on parameters of a researcher's own.
 
-use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use latkex_core::parameters::Parameters;
-use latkex_core::rand_core::CryptoRng;
-use latkex_core::secret::{SecretBuffer, wipe_stack_after};
-use latkex_core::{Error, hazmat};
-use latkex_simd::taint::declassify;
-
 use super::params::{Exchange, Level, MAX_MAGNITUDE};
-use super::sets::{Sealed, derive_seed_a};
-use super::{NOISE_SEED_SIZE, key_streams};
-use crate::generate::SEED_A_SIZE;
+use super::sets::Sealed;
 
-/// The numbers of a Frodo set, as `latkex design frodo` prints them.
+/// The numbers of a Frodo set, as `latkex design frodo` and `design frodokem` print them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FrodoParameters {
     /// The dimension: a multiple of 8, from 64 to 2048.
@@ -101,7 +92,7 @@ impl FrodoParameters {
         Ok(())
     }
 
-    const fn level(&self) -> Level {
+    pub(crate) const fn level(&self) -> Level {
         if let Err(requirement) = self.check() {
             panic!("{}", requirement);
         }
@@ -125,6 +116,7 @@ pub trait FrodoDesign: 'static {
 
 /// The 2016 exchange with the parameters of `D`, as a one-use KEM on the same constant-time kernels.
 /// **Nobody has reviewed such a set**, and its shared secret must be hashed, as handshakes and TLS do.
+/// For reusable keys, take [`CustomFrodoKem`](crate::research::CustomFrodoKem).
 ///
 /// ```
 /// use latkex_lwe_frodo::research::{CustomFrodo, FrodoDesign, FrodoParameters};
@@ -168,89 +160,4 @@ impl<D: FrodoDesign> CustomFrodo<D> {
 impl<D: FrodoDesign> Sealed for CustomFrodo<D> {
     const EXCHANGE: &'static Exchange =
         &Exchange::new(Self::LEVEL, D::PARAMETERS.n_bar, D::PARAMETERS.m_bar, 0);
-}
-
-/// The same KEM for a set that is known only at run time, on bytes. It is for `latkex --set`, and may
-/// change in any release.
-#[doc(hidden)]
-#[derive(Debug)]
-pub struct RuntimeFrodo {
-    name: &'static str,
-    exchange: Exchange,
-}
-
-impl RuntimeFrodo {
-    const STACK_DEPTH: usize = <crate::FrodoRecommended as hazmat::RawKem>::STACK_DEPTH;
-
-    /// The set's tables, under 1 KB, are never freed.
-    pub fn new(name: &'static str, parameters: &FrodoParameters) -> Result<Self, &'static str> {
-        parameters.check()?;
-        let level = alloc::boxed::Box::leak(parameters.level().into());
-        let exchange = Exchange::new(level, parameters.n_bar, parameters.m_bar, 0);
-        Ok(Self { name, exchange })
-    }
-
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
-
-    pub fn describe(&self) -> Parameters {
-        self.exchange.describe()
-    }
-
-    /// The secret key and the public one.
-    pub fn generate(&self, rng: &mut dyn CryptoRng) -> (SecretBuffer, Vec<u8>) {
-        let seed = draw(rng, NOISE_SEED_SIZE + SEED_A_SIZE);
-        let mut secret = SecretBuffer::zeroed(self.exchange.secret_key_size());
-        let mut public = alloc::vec![0; self.exchange.public_key_size()];
-        wipe_stack_after(Self::STACK_DEPTH, || {
-            let (noise_seed, drawn) = seed.split_at(NOISE_SEED_SIZE);
-            derive_seed_a(drawn, &mut public[..SEED_A_SIZE]);
-            self.exchange
-                .start(None, &mut key_streams(noise_seed), &mut public, &mut secret);
-        });
-        // A public key is there to be published.
-        declassify(&public[..]);
-        (secret, public)
-    }
-
-    /// The reply and the shared secret.
-    pub fn encapsulate(
-        &self,
-        public: &[u8],
-        rng: &mut dyn CryptoRng,
-    ) -> Result<(Vec<u8>, SecretBuffer), Error> {
-        hazmat::check_length(
-            self.name,
-            "public key",
-            self.exchange.public_key_size(),
-            public,
-        )?;
-        let coins = draw(rng, NOISE_SEED_SIZE);
-        let mut reply = alloc::vec![0; self.exchange.reply_size()];
-        let mut key = SecretBuffer::zeroed(self.exchange.key_size());
-        wipe_stack_after(Self::STACK_DEPTH, || {
-            self.exchange
-                .respond(public, None, &mut key_streams(&coins), &mut reply, &mut key);
-        });
-        // The reply is sent.
-        declassify(&reply[..]);
-        Ok((reply, key))
-    }
-
-    /// `secret` is from [`generate`](Self::generate), and must be used for one reply only.
-    pub fn decapsulate(&self, secret: &SecretBuffer, reply: &[u8]) -> Result<SecretBuffer, Error> {
-        hazmat::check_length(self.name, "ciphertext", self.exchange.reply_size(), reply)?;
-        let mut key = SecretBuffer::zeroed(self.exchange.key_size());
-        wipe_stack_after(Self::STACK_DEPTH, || {
-            self.exchange.finish(secret, reply, &mut key)
-        });
-        Ok(key)
-    }
-}
-
-fn draw(rng: &mut dyn CryptoRng, size: usize) -> SecretBuffer {
-    let mut bytes = SecretBuffer::zeroed(size);
-    rng.fill_bytes(&mut bytes);
-    bytes
 }

@@ -6,7 +6,7 @@ pub mod cached;
 #[cfg(feature = "research")]
 pub mod custom;
 mod matrices;
-mod params;
+pub(crate) mod params;
 mod reconcile;
 pub mod sets;
 #[cfg(test)]
@@ -28,14 +28,14 @@ use matrices::{
 use params::Exchange;
 
 /// The bytes from which one party's noise is expanded.
-const NOISE_SEED_SIZE: usize = 32;
+pub(crate) const NOISE_SEED_SIZE: usize = 32;
 const HINTS: &Packing = &Packing::lsb_first(1);
 
 /// Fills whole lines with random words.
 type Random<'a> = &'a mut dyn FnMut(&mut [i16]);
 
 /// Each request is answered from the next ChaCha20 stream of `seed`.
-fn key_streams(seed: &[u8]) -> impl FnMut(&mut [i16]) {
+pub(crate) fn key_streams(seed: &[u8]) -> impl FnMut(&mut [i16]) {
     let key = seed.try_into().expect("the key types check every length");
     let mut nonce = 0u64;
     move |words| {
@@ -46,7 +46,7 @@ fn key_streams(seed: &[u8]) -> impl FnMut(&mut [i16]) {
 
 impl Exchange {
     /// Alice's start. `public` begins with the seed of A already, and gets Pack(A·S + E).
-    fn start(
+    pub(crate) fn start(
         &self,
         a: Option<&StoredMatrix>,
         random: Random,
@@ -67,7 +67,7 @@ impl Exchange {
     }
 
     /// Bob's part: the reply is Pack(S'·A + E') and the hints of V = S'·B + E''.
-    fn respond(
+    pub(crate) fn respond(
         &self,
         public: &[u8],
         a: Option<&StoredMatrix>,
@@ -102,7 +102,7 @@ impl Exchange {
     }
 
     /// Alice's finish: Rec(B'·S, hints).
-    fn finish(&self, secret: &[u8], reply: &[u8], key: &mut [u8]) {
+    pub(crate) fn finish(&self, secret: &[u8], reply: &[u8], key: &mut [u8]) {
         let (n, entries) = (self.level.n, self.level.n * self.m_bar);
         let (packed, packed_hints) = reply.split_at(self.sent.size(entries));
         let s_transposed = match try_cast_slice(secret) {

@@ -26,7 +26,7 @@ pub struct Level {
 
 impl Level {
     /// The `weights` are those of 0, ±1, ±2, …, and sum to a power of two when both signs are counted.
-    pub(super) const fn new(n: usize, d: usize, b: usize, weights: &[u32], variance: f64) -> Self {
+    pub(crate) const fn new(n: usize, d: usize, b: usize, weights: &[u32], variance: f64) -> Self {
         let largest_magnitude = weights.len() - 1;
         let (mut below, mut total, mut x) = ([0; MAX_MAGNITUDE], weights[0], 0);
         while x < largest_magnitude {
@@ -52,7 +52,7 @@ impl Level {
     }
 
     /// Those for 15 random bits that give exactly the weights. The last magnitude needs none.
-    pub(super) const fn thresholds(&self) -> &[i16] {
+    pub(crate) const fn thresholds(&self) -> &[i16] {
         self.table.split_at(self.largest_magnitude).0
     }
 }
@@ -79,7 +79,7 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    pub(super) const fn new(
+    pub(crate) const fn new(
         level: &'static Level,
         n_bar: usize,
         m_bar: usize,
@@ -95,30 +95,30 @@ impl Exchange {
     }
 
     /// The entries of the m̄×n̄ matrix that the key is read from.
-    pub(super) const fn key_entries(&self) -> usize {
+    pub(crate) const fn key_entries(&self) -> usize {
         self.n_bar * self.m_bar
     }
 
-    pub(super) const fn key_size(&self) -> usize {
+    pub(crate) const fn key_size(&self) -> usize {
         self.level.digits.size(self.key_entries())
     }
 
     /// The seed of A, then B.
-    pub(super) const fn public_key_size(&self) -> usize {
+    pub(crate) const fn public_key_size(&self) -> usize {
         SEED_A_SIZE + self.sent.size(self.level.n * self.n_bar)
     }
 
     /// Sᵀ, in 16-bit words.
-    pub(super) const fn secret_key_size(&self) -> usize {
+    pub(crate) const fn secret_key_size(&self) -> usize {
         2 * self.level.n * self.n_bar
     }
 
     /// B', then the hints.
-    pub(super) const fn reply_size(&self) -> usize {
+    pub(crate) const fn reply_size(&self) -> usize {
         self.sent.size(self.level.n * self.m_bar) + HINTS.size(self.key_entries())
     }
 
-    pub(super) const fn describe(&self) -> Parameters {
+    pub(crate) const fn describe(&self) -> Parameters {
         Parameters {
             n: self.level.n,
             q: 1 << self.level.modulus_bits,

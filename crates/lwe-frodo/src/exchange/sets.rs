@@ -19,7 +19,7 @@ pub trait Sealed {
 pub trait FrodoSet: CachesA {}
 
 /// The seed of A is sent in the clear. Hashing keeps the generator's own output off the wire.
-pub(super) fn derive_seed_a(drawn: &[u8], seed_a: &mut [u8]) {
+pub(crate) fn derive_seed_a(drawn: &[u8], seed_a: &mut [u8]) {
     Function::Shake128.hash(&[drawn], seed_a);
     // It is part of the public key.
     latkex_simd::taint::declassify(seed_a);

@@ -10,6 +10,7 @@ use crate::report::plot::{Plot, Scale, Series};
 use crate::results::Results;
 
 const LEVELS: [f64; 5] = [80.0, 112.0, 128.0, 192.0, 256.0];
+const NOT_REPRODUCED: &str = "not reproduced";
 const HEAD: [&str; 6] = ["bits of security", "80", "112", "128", "192", "256"];
 
 /// Tables 2 and 3.
@@ -56,8 +57,9 @@ const TIMES: [Protocol; 10] = [
 ];
 
 impl Family {
-    /// The length and name of the set that is nearest to `length`.
-    fn nearest(self, length: u32) -> (u32, String) {
+    /// The length and name of the set that is nearest to `length`. A ring must be at least that long, as ours
+    /// come only in powers of two, and a shorter one would flatter it.
+    fn nearest(self, length: u32) -> Option<(u32, String)> {
         let named = |sets: &[(u32, &str)]| {
             sets.iter()
                 .map(|&(length, name)| (length, name.into()))
@@ -76,15 +78,17 @@ impl Family {
             Self::Bcns => named(&[(512, "BCNS-91"), (1024, "BCNS-180")]),
         };
 
-        sets.into_iter()
-            .min_by_key(|set| set.0.abs_diff(length))
-            .expect("every family has sets")
+        let is_ring = matches!(self, Self::Singh | Self::Bcns);
+        let fitting = sets.into_iter().filter(|set| !is_ring || set.0 >= length);
+        fitting.min_by_key(|set| set.0.abs_diff(length))
     }
 }
 
 /// The curve of the `printed` shape through `points`, beside the printed one.
 fn fit(points: &[(f64, f64)], printed: &str, show: fn(f64) -> String) -> Result<Cell> {
-    let ours = if printed.contains('^') {
+    let ours = if points.len() < 2 {
+        NOT_REPRODUCED.into()
+    } else if printed.contains('^') {
         let (factor, power) = fit_power(points)?;
         format!("{}·x^{power:.2}", show(factor))
     } else {
@@ -115,6 +119,7 @@ fn chart(
         x,
         y,
         joined: true,
+        shapes: None,
         series,
     }
     .svg()
@@ -170,15 +175,23 @@ fn times(results: &Results, page: &mut Document) -> Result<()> {
         let lengths = LENGTHS[problem].2;
         let sets = lengths.map(|length| family.nearest(length));
         let (mut cells, mut points) = (vec![name.into()], Vec::new());
-        for (level, (size, set)) in sets.iter().enumerate() {
+        for (level, found) in sets.iter().enumerate() {
+            let Some((size, set)) = found else {
+                cells.push(Cell::from(NOT_REPRODUCED).beside(printed[level]));
+                continue;
+            };
             let time = results.find(Kind::Kem, set)?.total();
             cells.push(Cell::measured(time, 1e6).beside(printed[level]));
-            let served = (0..LEVELS.len()).filter(|&other| sets[other].1 == *set);
+            let served = (0..LEVELS.len()).filter(|&other| sets[other] == *found);
             if served.min_by_key(|&other| lengths[other].abs_diff(*size)) == Some(level) {
                 points.push((LEVELS[level], time.median / 1e9));
             }
         }
-        cells.push(sets.map(|(size, _)| size.to_string()).join(", ").into());
+        cells.push(
+            sets.map(|set| set.map_or("none".into(), |(size, _)| size.to_string()))
+                .join(", ")
+                .into(),
+        );
         rows.push(cells);
         let levels: Vec<_> = points.iter().map(|point| point.0.to_string()).collect();
         curves.push(vec![
@@ -198,7 +211,7 @@ fn times(results: &Results, page: &mut Document) -> Result<()> {
     page.heading("Table 4: one exchange, both parties");
     page.text(
         "Times are in ms. Each entry is for the set that is nearest to the length in Table 2, and the last column gives \
-         those sets' lengths. All but the codes are stand-ins: RFC 3526's groups, NIST's curves, SIKE's primes, and Singh's \
+         those sets' lengths. latkex has no ring KEM longer than 1024, so longer rings are not reproduced. All but the codes are stand-ins: RFC 3526's groups, NIST's curves, SIKE's primes, and Singh's \
          and BCNS's rings, of which only the rings and P-256 are tuned. P-256 and P-384 are ring's, as in the HTTPS \
          experiment, and P-521 is the p521 crate's. The codes are Ouroboros at the paper's lengths, only to \
          mirror it: they have 38 to 117 classical bits. The published sets are among the exchanges above.",
@@ -207,6 +220,11 @@ fn times(results: &Results, page: &mut Document) -> Result<()> {
     page.heading("Table 5: curves through Table 4");
     page.text("Each set counts once, at the level that it is nearest to. A curve through two levels fits whatever they are.");
     page.table(&["protocol", "seconds at x bits", "levels fitted"], curves);
+    page.text(
+        "In Figure 7 the codes may look fastest, although the verdict at the top is for Ring-LWE. The paper's model gives them \
+         lengths with only 38 to 117 bits, and a code of real strength is far longer and slower. The paper disagrees with \
+         itself too: its abstract says that codes are fastest, and its Figure 7 and its conclusion that Ring-LWE is.",
+    );
     page.chart(
         chart(
             "Figure 7: time against security",

@@ -109,7 +109,7 @@ fn https(results: &Results, page: &mut Document) -> Result<()> {
     page.text(
         "Rates are connections a second. Connection times are in ms, to the first byte of the response: the median for \
          one client, and the 75th percentile at 70% of the 1 B rate. The signatures and every curve, alone or in a \
-         hybrid, are ring's. NTRU is untuned.",
+         hybrid, are ring's. X25519MLKEM768 is what browsers use, here with the ml-kem crate. NTRU is untuned.",
     );
     page.table(
         &[

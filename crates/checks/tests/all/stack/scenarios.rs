@@ -139,7 +139,7 @@ const LEAN: FrodoParameters = FrodoParameters {
 };
 
 /// What the catalogue does not list.
-pub const OTHERS: [(&str, Scenario); 7] = [
+pub const OTHERS: [(&str, Scenario); 8] = [
     ("records", records),
     ("a fixed a", one_use::<WithFixedA<OurA>>),
     ("a variant of NewHope", one_use::<NewHopeVariant<1024, 24>>),
@@ -156,9 +156,24 @@ pub const OTHERS: [(&str, Scenario); 7] = [
         exchange(probe, |rng| cached.key_pair(rng));
     }),
     ("a Frodo set from a file", |probe| {
-        let set = RuntimeFrodo::new("lean", &LEAN).unwrap();
-        let (secret, public) = probe.step("generate", |rng| set.generate(rng));
-        let (reply, _) = probe.step("encapsulate", |rng| set.encapsulate(&public, rng).unwrap());
-        probe.step("decapsulate", |_| set.decapsulate(&secret, &reply).unwrap());
+        from_file(probe, RuntimeFrodo::new("lean", &LEAN))
+    }),
+    ("a FrodoKEM set from a file", |probe| {
+        let square = FrodoParameters {
+            n_bar: 8,
+            m_bar: 8,
+            ..LEAN
+        };
+        from_file(
+            probe,
+            RuntimeFrodo::frodokem("lean", &square, Generator::Shake),
+        );
     }),
 ];
+
+fn from_file(probe: &mut Probe, set: Result<RuntimeFrodo, &str>) {
+    let set = set.unwrap();
+    let (secret, public) = probe.step("generate", |rng| set.generate(rng));
+    let (reply, _) = probe.step("encapsulate", |rng| set.encapsulate(&public, rng).unwrap());
+    probe.step("decapsulate", |_| set.decapsulate(&secret, &reply).unwrap());
+}

@@ -81,6 +81,14 @@ impl Circle {
 }
 
 impl Rule {
+    /// A difference in noise below this leaves the bits equal. DXL doubles both the noise and the room.
+    pub const fn tolerance(self, q: u64) -> u64 {
+        match self {
+            Self::Encryption => (q >> 2) - 1,
+            _ => (q >> 3) - 1,
+        }
+    }
+
     /// The sender's hints and key bits. For [`Rule::Parity`] the values are centred. For
     /// [`Rule::Encryption`] they take the bits in, and there are no hints.
     pub fn send<W: WideWord>(

@@ -105,7 +105,7 @@ macro_rules! set {
                 n: <$ring>::N,
                 q: <$ring>::Q,
                 noise: Self::NOISE.describe(),
-                construction: Construction::Other,
+                construction: Construction::BitwiseRing { tolerance: Self::RULE.tolerance(<$ring>::Q) },
             };
         }
 

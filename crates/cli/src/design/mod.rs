@@ -1,14 +1,16 @@
 //! `latkex design`.
 
+mod frodo;
+
 use std::io::Write;
 
 use anyhow::Result;
-use clap::{Args, Subcommand, ValueEnum};
-use latkex_estimate::design::{self, Attacker, FrodoDemands, Modulus};
+use clap::{Args, Subcommand};
+use latkex_estimate::design::{self, Modulus};
 use latkex_estimate::{Convention, Distribution, Lwe};
 use serde_json::{Value, json};
 
-use crate::stderr::{self, note};
+use crate::stderr;
 
 #[derive(Args)]
 pub struct Design {
@@ -34,35 +36,19 @@ enum Search {
         #[arg(long, value_name = "A")]
         order: f64,
     },
-    /// The Frodo set with the fewest bytes; its JSON is a file for --set
-    #[command(allow_negative_numbers = true)]
-    Frodo {
-        /// The security after the reduction
-        #[arg(long, value_name = "BITS")]
-        security: f64,
-        /// The attacker's sieve
-        #[arg(long, ignore_case = true)]
-        model: Model,
-        /// The least length of the shared secret
-        #[arg(long, value_name = "K")]
-        key_bits: u32,
-        /// The highest failure rate, as a power of two such as -32
-        #[arg(long, value_name = "LOG2")]
-        failure: f64,
+    /// The set of the 2016 Frodo exchange with the fewest bytes; its JSON is a file for --set
+    Frodo(frodo::Demands),
+    /// The FrodoKEM set with the fewest bytes; its JSON is a file for --set
+    Frodokem {
+        #[command(flatten)]
+        demands: frodo::Demands,
+        /// How the matrix is expanded
+        #[arg(long, ignore_case = true, default_value = "AES")]
+        generator: frodo::Generator,
     },
     /// The least modulus at which one of Bindel et al.'s Ring-LWE KEMs is correct
     #[command(subcommand)]
     Modulus(Condition),
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Model {
-    /// The best known classical one
-    Classical,
-    /// The best known quantum one
-    Quantum,
-    /// One that takes no longer than writing down its list
-    Plausible,
 }
 
 #[derive(Subcommand)]
@@ -109,21 +95,16 @@ pub fn run(Design { search, json }: Design, out: &mut dyn Write) -> Result<()> {
             bits,
             order,
         } => noise(variance, bits, order)?,
-        Search::Frodo {
-            security,
-            model,
-            key_bits,
-            failure,
-        } => {
-            let attacker = match model {
-                Model::Classical => Attacker::Classical,
-                Model::Quantum => Attacker::Quantum,
-                Model::Plausible => Attacker::Plausible,
-            };
-            frodo(FrodoDemands::new(security, attacker, key_bits, failure))?
+        Search::Frodo(demands) => return demands.answer(None, json, out),
+        Search::Frodokem { demands, generator } => {
+            return demands.answer(Some(generator), json, out);
         }
         Search::Modulus(condition) => modulus(condition)?,
     };
+    print(&answer, json, out)
+}
+
+fn print(answer: &Value, json: bool, out: &mut dyn Write) -> Result<()> {
     let fields = answer.as_object().into_iter().flatten();
     if json {
         // A field to a line, for whoever edits it.
@@ -143,25 +124,6 @@ fn noise(variance: f64, bits: u32, order: f64) -> Result<Value> {
     Ok(
         json!({"variance": variance, "bits": bits, "order": order, "weights": weights, "renyi_divergence": divergence}),
     )
-}
-
-fn frodo(demands: FrodoDemands) -> Result<Value> {
-    let set = demands
-        .search(&mut |done, steps| note(format_args!("searching: step {} of {steps}", done + 1)))?;
-    stderr::warning("this set is unreviewed, and for study only");
-    Ok(json!({
-        "n": set.n,
-        "q": set.q,
-        "variance": set.variance,
-        "weights": set.weights,
-        "bits_per_entry": set.bits_per_entry,
-        "n_bar": set.n_bar,
-        "m_bar": set.m_bar,
-        "key_bits": set.bits_per_entry * set.n_bar * set.m_bar,
-        "bytes": set.bytes,
-        "security": set.security,
-        "log2_failure": set.log2_failure,
-    }))
 }
 
 fn modulus(condition: Condition) -> Result<Value> {
