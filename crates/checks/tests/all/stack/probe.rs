@@ -88,7 +88,9 @@ impl Probe {
             .filter(|&it| it != 0);
         let is_public = |half: &[u8; 4]| self.public.contains(half);
         changed.count() >= 6
+            // Small numbers and addresses, and the tags that an enum keeps in a `Vec`'s capacity.
             && !matches!(word as i64 >> 48, -1 | 0)
+            && word >> 8 != 1 << 55
             && !word.to_le_bytes().as_chunks().0.iter().any(is_public)
     }
 }
