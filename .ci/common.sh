@@ -58,22 +58,44 @@ END
     rm -r "$state"
 }
 
+other_systems=(x86_64-pc-windows-msvc aarch64-apple-darwin)
+
 # Puts first on the PATH the oldest Rust that the project claims, with the other targets' standard
 # libraries and cargo-deny.
 use_oldest_rust() {
-    local version toolchain
+    local version toolchain libraries=(aarch64-unknown-linux-gnu wasm32-unknown-unknown "${other_systems[@]}")
+    libraries=("${libraries[@]/#/rust-std-}")
     version=$(sed -n 's/^rust-version = "\(.*\)"/\1.0/p' Cargo.toml)
     toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/latkex/rust-$version
     mkdir -p "${toolchain%/*}"
     # Two scripts may ask at once.
     {
         flock 9
-        [[ -x $toolchain/bin/cargo-deny ]] ||
+        [[ -x $toolchain/bin/cargo-deny && -d $toolchain/lib/rustlib/${other_systems[-1]} ]] ||
             micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge cargo-deny \
-                {rust,rust-src,rust-std-{aarch64-unknown-linux-gnu,wasm32-unknown-unknown}}="$version"
+                {rust,rust-src}="$version" "${libraries[@]/%/=$version}"
     } 9>"$toolchain.lock"
     export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=target/${0##*/}
     rustc --version | grep -F "rustc $version "
+}
+
+# Finds the vector files, which docs/checks.md describes. Without them, $without_vectors has the options that
+# skip the tests which need them.
+find_vectors() {
+    without_vectors=()
+    if [[ ${LATKEX_VECTORS-} || -d ../shared/vectors ]]; then
+        LATKEX_VECTORS=$(realpath --canonicalize-existing "${LATKEX_VECTORS:-../shared/vectors}")
+        export LATKEX_VECTORS
+        return
+    fi
+    mapfile -t without_vectors < <(grep -rhA1 --include '*.rs' 'ignore = "needs LATKEX_VECTORS"' crates |
+        sed -n 's/^ *fn \([a-z0-9_]*\).*/--skip=\1/p' | sort -u)
+}
+
+report_skipped() {
+    [[ ${without_vectors[*]} ]] || return 0
+    echo "SKIPPED, as LATKEX_VECTORS names no folder of vector files (see docs/checks.md):"
+    printf '  %s\n' "${without_vectors[@]#--skip=}"
 }
 
 # Prints Cargo's description of each published package, one to a line.
@@ -103,7 +125,11 @@ test_programs() {
 
 # Builds the tests of latkex-checks in the release profile, and prints their path. This mangling gives
 # each copy of a generic function a name of its own.
-release_checks() {
+release_checks() (
+    # Valgrind hides ADX, and this tells `graviola` to run all the same.
+    if has_adx; then export VALGRIND_BUG_494162=1; fi
     RUSTFLAGS=-Csymbol-mangling-version=v0 CARGO_TARGET_DIR=target/checks \
         test_programs test --no-run --release --package latkex-checks --no-default-features --test all
-}
+)
+
+has_adx() { grep -qw adx /proc/cpuinfo; }

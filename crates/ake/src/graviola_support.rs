@@ -10,7 +10,8 @@ pub(crate) fn is_usable() -> bool {
         use std::arch::is_x86_feature_detected as has;
         has!("aes")
             && has!("pclmulqdq")
-            && has!("adx")
+            // Valgrind runs ADX but hides it. This is the switch that `graviola` has for that.
+            && (has!("adx") || option_env!("VALGRIND_BUG_494162").is_some())
             && has!("avx2")
             && has!("bmi1")
             && has!("bmi2")

@@ -1,13 +1,11 @@
 //! No secret steers a branch or an address. All randomness and every stored key is marked secret,
 //! and Valgrind follows it from there. `.ci/constant-time` runs this.
 
-use std::collections::VecDeque;
-use std::hint::black_box;
-use std::io::{self, Read, Write};
+mod freed;
+mod opening;
 
-use latkex_ake::channel::opening::{Server, Step};
-use latkex_ake::channel::records;
-use latkex_ake::keys::{KeyRing, PeerKey};
+use std::hint::black_box;
+
 use latkex_ake::research::*;
 use latkex_ake::suites::*;
 use latkex_ake::{
@@ -26,7 +24,6 @@ use latkex_simd::taint::{classify, declassify, reports};
 use latkex_testkit::{on_each_backend, rng};
 use rand::CryptoRng;
 
-use crate::freed::UNDEFINED;
 use crate::watched::{Watched, Watcher};
 
 type SecretRng = Watched<Classifier>;
@@ -227,171 +224,10 @@ fn handshakes() {
     each!((); confirming<S> => handshake::<S>(), one_pass<S> => one_message::<S>());
 }
 
-/// Which identity a client asked for stays secret until it has proved its own.
-#[test]
-#[ignore = "needs Valgrind"]
-fn the_choice_among_identities() {
-    /// Gives the server one message, and then would block.
-    struct Link(VecDeque<u8>, Vec<u8>);
-
-    impl Read for Link {
-        fn read(&mut self, space: &mut [u8]) -> io::Result<usize> {
-            let count = Some(self.0.read(space)?).filter(|&count| count > 0);
-            count.ok_or(io::ErrorKind::WouldBlock.into())
-        }
-    }
-
-    impl Write for Link {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.1.write(bytes)
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-
-    /// Runs the server until it needs another message or is open, and gives what it has sent.
-    fn feed(
-        mut step: Step,
-        message: &[u8],
-        peer: &PeerKey,
-        rng: &mut SecretRng,
-    ) -> Option<(Step, Vec<u8>)> {
-        let framed = [&(message.len() as u32).to_be_bytes(), message].concat();
-        let mut link = Link(sent(&framed, None).into(), Vec::new());
-        loop {
-            step = match step {
-                Step::Transfer(mut step) => match step.run(&mut link) {
-                    Err(_) if !link.1.is_empty() => return Some((Step::Transfer(step), link.1)),
-                    outcome => outcome.ok()?,
-                },
-                Step::LookUp(step) => step.answer(Some(peer.clone())).ok()?,
-                Step::Compute(step) => step.run_with(rng).ok()?,
-                open => return Some((open, link.1)),
-            }
-        }
-    }
-
-    fn check<S: ConfirmingSuite>() {
-        assert_silent(S::NAME, &|rng| {
-            let [client, outsider, own @ ..] = [(); 4].map(|()| Identity::<S>::generate(rng));
-            let keys = KeyRing::from(own[0].clone()).with(own[1].clone()).unwrap();
-            let (server, known) = (Server::new(keys, b"").unwrap(), client.public().into());
-            for wanted in [&own[0], &own[1], &outsider].map(Identity::public) {
-                let (initiator, first) = Initiator::start(&client, wanted, b"", rng).unwrap();
-                let (step, second) = feed(server.start(), &first, &known, rng).unwrap();
-                let concluded = initiator.finish(&sent(&second[4..], None));
-                let third = concluded.map_or(vec![0; 32], |(_, third)| third);
-                let reached = match feed(step, &third, &known, rng) {
-                    Some((Step::Open(session), _)) => Some(session.own_identity),
-                    _ => None,
-                };
-                let is_ours = wanted != outsider.public();
-                assert_eq!(reached, is_ours.then_some(*wanted.fingerprint()));
-            }
-        });
-    }
-    check::<FsxyX25519FrodoKem976Aes>();
-    check::<FsxyX25519NewHope1024>();
-    check::<FsxyX25519MlKem1024>();
-    check::<Fsxy106>();
-}
-
 fn one_message<S: one_pass::OnePassSuite>() {
     assert_silent(S::NAME, &|rng| {
         let [alice, bob] = [(); 2].map(|()| Identity::<S>::generate(rng));
         let (_, message) = one_pass::send(&alice, bob.public(), b"", rng).unwrap();
         one_pass::receive(&bob, alice.public(), b"", &sent(&message, None), rng).unwrap();
     });
-}
-
-/// How many freed bytes owe something to the generator. Padding is undefined with any generator.
-fn secret_bytes_freed(operations: fn(&mut dyn CryptoRng)) -> usize {
-    let count = |rng: &mut dyn CryptoRng| {
-        UNDEFINED.set(Some(0));
-        operations(rng);
-        UNDEFINED.take().unwrap()
-    };
-    count(&mut secret_rng()).abs_diff(count(&mut rng(1)))
-}
-
-#[test]
-#[ignore = "needs Valgrind"]
-fn nothing_computed_from_a_secret_is_freed() {
-    fn exchange<K: Kem>(rng: &mut dyn CryptoRng) {
-        let (secret, public) = EphemeralSecret::<K>::generate(rng);
-        black_box(secret.decapsulate(&public.encapsulate(rng).0).unwrap());
-    }
-    fn sign<G: SignatureScheme>(rng: &mut dyn CryptoRng) {
-        let (mut seed, mut secret) = (
-            [0; 32],
-            zeroize::Zeroizing::new(vec![0; G::SECRET_KEY_SIZE]),
-        );
-        rng.fill_bytes(&mut seed);
-        G::generate(&seed, &mut secret);
-        black_box(G::sign(&G::read_secret(&secret).unwrap().0, b"text", rng));
-    }
-    fn prepared<K: CcaKem>(rng: &mut dyn CryptoRng) {
-        let generated = SecretKey::<K>::generate(rng);
-        let secret = SecretKey::<K>::from_bytes(generated.as_bytes());
-        let secret = secret.unwrap().into_prepared();
-        let (ciphertext, _) = secret.public_key().encapsulate(rng);
-        black_box(secret.decapsulate(&sent(&ciphertext, Some(0))).unwrap());
-        let batch = PublicKey::encapsulate_batch([secret.public_key(); 2], rng);
-        black_box(secret.decapsulate_batch(&[&batch[0].0[..], &[], &batch[1].0]));
-    }
-    fn agree<S: ConfirmingSuite>(rng: &mut dyn CryptoRng) {
-        let [alice, bob] = &[(); 2].map(|()| Identity::<S>::generate(rng));
-        let (initiator, first) = Initiator::start(alice, bob.public(), b"", rng).unwrap();
-        let first = published(first);
-        let (responder, second) =
-            Responder::respond(bob, alice.public(), b"", &first, rng).unwrap();
-        let (session, third) = initiator.finish(&published(second)).unwrap();
-        black_box(responder.finish(&published(third)).unwrap());
-        black_box(records::split(session));
-    }
-    fn send(rng: &mut dyn CryptoRng) {
-        let [alice, bob] = &[(); 2].map(|()| Identity::<OnePassZzdsd81>::generate(rng));
-        let message = published(one_pass::send(alice, bob.public(), b"", rng).unwrap().1);
-        black_box(one_pass::receive(bob, alice.public(), b"", &message, rng).unwrap());
-    }
-    fn published(message: Vec<u8>) -> Vec<u8> {
-        declassify(&message[..]);
-        message
-    }
-    let planted = |rng: &mut dyn CryptoRng| drop(black_box(Box::new(!rng.next_u64())));
-    assert_eq!(secret_bytes_freed(planted), 8);
-
-    let operations = [
-        exchange::<FrodoKem640Aes>,
-        exchange::<FrodoChallenge>,
-        exchange::<NewHopeUsenix>,
-        exchange::<X25519Hybrid<NewHope1024Cca>>,
-        exchange::<P384Hybrid<NewHope512Cpa>>,
-        exchange::<JarJarFo>,
-        exchange::<Bcns>,
-        exchange::<Dxl76>,
-        exchange::<Lpr100>,
-        exchange::<Singh256>,
-        sign::<BlissBI>,
-        sign::<MlDsa65>,
-        prepared::<FrodoKem640Shake>,
-        prepared::<NewHope512Cca>,
-        agree::<FsxyX25519NewHope1024>,
-        agree::<PeikertX25519NewHope1024MlDsa65>,
-        agree::<Peikert192>,
-        agree::<TwoPassZzdsd100>,
-        send,
-    ];
-    assert_eq!(operations.map(secret_bytes_freed), [0; 19]);
-
-    // The `ml-kem` crate boxes the public half that it derives from a seed, where it cannot be marked as
-    // public: t, ρ and the matrix. Exactly those bytes are freed, once for each expansion.
-    let public_half = 4 * 512 + 32 + 16 * 512;
-    let operations = [exchange::<X25519Hybrid<MlKem1024>>, prepared::<MlKem1024>];
-    assert_eq!(
-        operations.map(secret_bytes_freed),
-        [2, 4].map(|keys| keys * public_half)
-    );
 }
