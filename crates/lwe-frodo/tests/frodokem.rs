@@ -204,7 +204,7 @@ macro_rules! sets {
             }
 
             #[test]
-            #[ignore = "needs the folder that LATKEX_VECTORS names"]
+            #[ignore = "needs LATKEX_VECTORS"]
             fn accepts_and_rejects_as_the_designers_do() {
                 matches_the_designers::<$set>();
             }

@@ -81,27 +81,27 @@ fn check_transcripts<K: Kem>(file: &str, count: usize) {
 }
 
 #[test]
-#[ignore = "needs the folder that LATKEX_VECTORS names"]
+#[ignore = "needs LATKEX_VECTORS"]
 fn transcripts_of_december_2015() {
     check_transcripts::<NewHope2015>("2015-december.json", 5);
 }
 
 #[test]
-#[ignore = "needs the folder that LATKEX_VECTORS names"]
+#[ignore = "needs LATKEX_VECTORS"]
 fn transcripts_of_usenix_2016() {
     check_transcripts::<NewHopeUsenix>("usenix.json", 5);
 }
 
 /// JarJar's authors published no software. These come from a separate model of the same choices.
 #[test]
-#[ignore = "needs the folder that LATKEX_VECTORS names"]
+#[ignore = "needs LATKEX_VECTORS"]
 fn transcripts_of_jarjar() {
     check_transcripts::<research::JarJar>("jarjar-unofficial.json", 3);
 }
 
 /// Bouncy Castle samples otherwise, so only Alice's finish can be compared.
 #[test]
-#[ignore = "needs the folder that LATKEX_VECTORS names"]
+#[ignore = "needs LATKEX_VECTORS"]
 fn bouncy_castles_replies_give_its_keys() {
     for record in records("bouncycastle.json", 3) {
         PublicKey::<NewHopeUsenix>::from_bytes(&bytes(&record["msg_a"])).unwrap();
@@ -143,7 +143,7 @@ fn check_nist<K: Kem>(record: &Value) {
 }
 
 #[test]
-#[ignore = "needs the folder that LATKEX_VECTORS names"]
+#[ignore = "needs LATKEX_VECTORS"]
 fn first_entries_and_altered_ciphertexts_of_nist_version_1_1() {
     let records = records("nist-v1.1.json", 4);
     check_nist::<NewHope512Cpa>(&records[0]);

@@ -65,7 +65,7 @@ fn sidh_gives_the_pinned_answers() {
 }
 
 #[test]
-#[ignore = "needs the vector files in LATKEX_VECTORS"]
+#[ignore = "needs LATKEX_VECTORS"]
 fn sidh_gives_every_known_answer() {
     for prime in ["p434", "p751"] {
         let file: serde_json::Value =
