@@ -49,6 +49,25 @@
 //! key.verifying_key().verify(b"in pieces", &signature)?;
 //! # Ok::<(), latkex_bliss::signature::Error>(())
 //! ```
+//!
+//! # Constant time
+//!
+//! Published attacks recovered keys from the cache accesses and branches of the original signer. Here, key generation and
+//! signing use integers only, and no secret steers a branch, an address or a division.
+//!
+//! | step | method |
+//! |---|---|
+//! | randomness | SHAKE256 of the key, 32 fresh bytes and the message's digest; ChaCha20 expands it for the sampler |
+//! | Gaussian sampler | a short table, scanned in full, and then a rejection test against a polynomial for exp. Probabilities are right to one part in 2⁴³, outside events rarer than 2⁻⁸⁰ a sample |
+//! | product with the challenge | dense, with the greedy signs and the random sign applied as factors of ±1 |
+//! | rejection step | one comparison for both the exp and the cosh factor. The repetition rate comes from the key's bound, which is up to 3% more attempts than in the 2013 paper |
+//! | key generation | a sorting network places the coefficients, and N_κ's largest entries are found by counting |
+//!
+//! Timing does show which sampler trials, attempts and candidate keys were discarded, each attempt's challenge, and the
+//! finished signature. Verification handles only public data, and its time varies.
+//!
+//! There is no defence against power analysis or induced faults. Signing without a generator is deterministic, which makes
+//! faults easier to exploit.
 
 #![no_std]
 #![forbid(unsafe_code)]

@@ -24,22 +24,24 @@ pub struct Question {
     /// A Frodo set's file, from `latkex design`
     #[arg(long, value_name = "FILE")]
     set: Option<PathBuf>,
-    /// The dimension of the secret, or a ring's degree
+    /// The dimension of the secret, or a ring's degree: 1 to 65536
     #[arg(long, requires_all = ["q", "noise"])]
     n: Option<u32>,
-    /// The modulus, in digits or as 2^K
+    /// The modulus, in digits or as 2^K: 2 to 2^1000
     #[arg(long, value_parser = parse_modulus, conflicts_with_all = ["scheme", "set", "key_lengths"])]
     q: Option<f64>,
-    /// The standard deviation of the secret and the error
+    /// The standard deviation of the secret and the error: above 0, and at most q/√12
     #[arg(long, value_name = "S", group = "noise", conflicts_with_all = ["scheme", "set", "key_lengths"])]
     sigma: Option<f64>,
     /// In place of --sigma: a NewHope variant with binomial noise from 2K bits, and its failure rate
+    ///
+    /// K is 1 to 64, and the variance is K/2. It needs n to be a multiple of 4, and q to be below 2^32.
     #[arg(long, group = "noise", conflicts_with_all = ["scheme", "set", "key_lengths", "secret_sigma"])]
     k: Option<u32>,
-    /// The secret's standard deviation, if it is not the error's
+    /// The secret's standard deviation, if it is not the error's: 0.01 to q/√12
     #[arg(long, value_name = "S", conflicts_with_all = ["scheme", "set", "key_lengths"])]
     secret_sigma: Option<f64>,
-    /// The most samples that an attacker gets [default: the convention's]
+    /// The most samples that an attacker gets: 1 to 262144 [default: the convention's]
     #[arg(long, value_name = "M", conflicts_with_all = ["scheme", "set", "key_lengths"])]
     samples: Option<u32>,
     /// Whose formulas to use
@@ -51,13 +53,19 @@ pub struct Question {
     )]
     #[arg(conflicts_with = "key_lengths")]
     convention: Paper,
-    /// The order of the Rényi divergence, for the Frodo and NewHope families
+    /// The order of the Rényi divergence, for the Frodo and NewHope families: 1.001 to 10^6
     #[arg(long, value_name = "A", default_value_t = 9.0, conflicts_with_all = ["n", "key_lengths"])]
     order: f64,
-    /// Recompute the least key lengths of Borges et al. for so many bits of security
+    /// Recompute the least key lengths of Borges et al. for so many bits of security: 48 to 1024
     #[arg(long, value_name = "BITS")]
     key_lengths: Option<f64>,
     /// Print a JSON object, with nothing rounded
+    ///
+    /// `primal` and `dual` each have `b`, `m`, `classical`, `quantum` and `plausible`, or are null if no
+    /// block size succeeds. Beside them are `problem`, `convention` and `warnings`. A scheme adds `scheme`,
+    /// `security` and, where they apply, `weakest_part`, `limited_by`, `log2_failure`, `renyi_divergence`,
+    /// `primal_after_reduction`, `dual_after_reduction`, `primal_as_printed`, `dual_as_printed`,
+    /// `key_recovery` and `forgery`. With `--key-lengths` it maps each problem's name to its length.
     #[arg(long)]
     json: bool,
 }

@@ -103,10 +103,19 @@ enum Printing {
     /// Show every scheme and suite, with its sizes and security
     List {
         /// Print a JSON array
+        ///
+        /// Each object has `name`, `kind` (`kem`, `signature` or `suite`), `security` (`classical` and
+        /// `quantum`), `research`, `attack` (text, or null) and `public_key`. A KEM also has
+        /// `ciphertext`, `shared_secret` and `key_use`, a signature scheme has `signature`, and a suite
+        /// has `messages`. Where a size varies, the largest is given.
         #[arg(long)]
         json: bool,
     },
     /// Time each operation on one thread
+    ///
+    /// A time is the median of short batches over 0.1 s, with a generator in user space. Signing is a
+    /// mean, with parsed keys and a 32-byte message. `encaps-batch` is for 16 keys that are not
+    /// prepared, and `decaps-batch` for 16 ciphertexts under one that is. Each is the time of one operation.
     Speed(speed::Speed),
     /// Print a KEM's known answers, as NIST's .rsp file
     Kat(kat::Kat),
@@ -128,6 +137,9 @@ enum Printing {
         /// A public or secret key, or an identity
         file: PathBuf,
         /// Print a JSON object
+        ///
+        /// It has `scheme`, `kind` (such as `public identity` or `secret KEM key`), `secret` (true or
+        /// false), `security` and `fingerprint`. A secret key's fingerprint is its public key's.
         #[arg(long)]
         json: bool,
     },
@@ -138,6 +150,9 @@ enum Printing {
         shell: clap_complete::Shell,
     },
     /// Write a ciphertext for a KEM's public key, and print the shared secret
+    ///
+    /// This is no way to encrypt a file. Under a wrong key `decaps` prints an unrelated secret, and a
+    /// tool such as `openssl enc` then gives garbage and status 0. Use age to encrypt files.
     Encaps {
         /// The recipient's public key
         #[arg(long, value_name = "FILE")]
@@ -146,6 +161,8 @@ enum Printing {
         with: KemArguments,
     },
     /// Print the shared secret in a ciphertext
+    ///
+    /// A ciphertext that was altered, or made for another key, gives an unrelated secret and status 0.
     Decaps {
         /// The recipient's secret key
         #[arg(long, value_name = "FILE")]

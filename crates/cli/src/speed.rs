@@ -39,6 +39,8 @@ pub struct Speed {
     #[arg(long, value_name = "FILE", conflicts_with = "filter")]
     set: Option<PathBuf>,
     /// Print one line of JSON for each operation
+    ///
+    /// Each has `peer` (always `latkex`), `scheme`, `op`, `ns` and `backend`.
     #[arg(long)]
     json: bool,
 }

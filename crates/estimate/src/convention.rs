@@ -4,6 +4,18 @@ use std::f64::consts::{E, LN_2, PI};
 
 /// Whose formulas to use. They differ by a few in the block size, and Frodo's by its logarithm in
 /// the cost, so compare schemes under one.
+///
+/// The lattice has m samples and the dimension d. δ is BKZ's root Hermite factor. A dual vector has the length ℓ, and
+/// τ = ℓσ/q. The primal attack succeeds if σ√b < δ^(2b−d−1)·q^(m/d).
+///
+/// | | `NewHopeUsenix` | `NewHope2015` | `Frodo` |
+/// |---|---|---|---|
+/// | one sieve, for an exponent c | c·b | c·b, with 0.268 for a quantum computer | c·b + lg b |
+/// | primal d | m + n | m + n + 1 | m + n |
+/// | ℓ, for d = m + n | δ^d·q^(n/d) | δ^(d−1)·q^(n/d) | δ^d·q^(n/d) |
+/// | dual advantage ε | exp(−2π²τ²) | exp(−πτ²) | 4·exp(−2π²τ²) |
+/// | dual sieves | enough for 1/ε² vectors | one, which must reach ε = 2^-128 | enough for 1/ε² vectors |
+/// | samples | up to 2n − 1 | n | up to n + 8, or n + n̄ or m̄ if that is more |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Convention {

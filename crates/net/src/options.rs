@@ -60,7 +60,8 @@ impl Options {
     }
 
     /// Resets a channel on which no byte has moved either way for this long, or up to a quarter longer.
-    /// Its calls then fail with `TimedOut`. By default there is no limit.
+    /// Its calls then fail with `TimedOut`. By default there is no limit. Data moves in steps of up to
+    /// a few hundred kilobytes, so a very slow reader can look idle.
     pub fn idle_limit(self, idle_limit: Duration) -> Self {
         Self { idle_limit, ..self }
     }
@@ -85,6 +86,17 @@ impl Options {
     }
 
     /// How many of them may be unfinished handshakes. The default is 1,024.
+    ///
+    /// A full listener drops a handshake to make room only in these cases:
+    ///
+    /// - Its peer is at its own limit, and has got no new connection for a second.
+    /// - It has waited two to five seconds for its client: longest if it has been answered, and its
+    ///   source has been succeeding.
+    /// - Its source's handshakes mostly fail, or it is one of few from its source while many fail in
+    ///   all. Junk that fails at once does not count.
+    ///
+    /// It takes the one that has come least far, and first from a source that has over a quarter of
+    /// them. It spares the newest quarter, so that stalled ones cannot keep a newcomer out.
     pub fn max_unfinished(mut self, limit: usize) -> Self {
         self.max_unfinished = limit;
         self

@@ -17,6 +17,9 @@ pub struct Design {
     #[command(subcommand)]
     search: Search,
     /// Print a JSON object
+    ///
+    /// That of `noise` has `weights` and `renyi_divergence`, and that of `modulus` has `bound` and `q`.
+    /// The others are set files, for `--set`.
     #[arg(long, global = true)]
     json: bool,
 }
