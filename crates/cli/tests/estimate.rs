@@ -85,7 +85,8 @@ fn frodo_gets_its_papers_three_tables() {
         "log2 failure at most -40.9",
         "1.0003011 at order 100",
         "primal 489 716 151.9 138.6 110.4",
-        "dual after reduction 485 737 144.",
+        "dual after reduction 485 737 139.3 126.",
+        "dual as printed 485 737 144.0 130.",
     ] {
         assert!(words.contains(part), "{part}:\n{out}");
     }
