@@ -157,7 +157,23 @@ fn the_input_that_nohup_leaves_is_empty_and_a_hangup_stays_ignored() {
     }
 }
 
+/// A process that another test is starting holds copies of our ends for a moment, so this waits for those too.
+#[cfg(target_os = "linux")]
+fn close_pipes(child: &mut std::process::Child) {
+    use rustix::event::{PollFd, PollFlags, poll};
+    let its_ends = [0, 1].map(|number| {
+        let mut options = std::fs::File::options();
+        options.read(number == 0).write(number == 1);
+        options.open(format!("/proc/{}/fd/{number}", child.id()))
+    });
+    drop((child.stdin.take(), child.stdout.take()));
+    for end in its_ends.map(Result::unwrap) {
+        poll(&mut [PollFd::new(&end, PollFlags::empty())], None).unwrap();
+    }
+}
+
 /// The program is stopped meanwhile, so that it meets the signal before the end of its input.
+#[cfg(target_os = "linux")]
 #[test]
 fn a_hangup_is_a_clean_end_only_after_both_pipes_have_closed_as_at_sshs_logout() {
     use rustix::process::{Pid, Signal, kill_process};
@@ -181,7 +197,7 @@ fn a_hangup_is_a_clean_end_only_after_both_pipes_have_closed_as_at_sshs_logout()
             .write_all(b"goodbye")
             .unwrap();
         if is_logout {
-            drop((client.stdin.take(), client.stdout.take()));
+            close_pipes(&mut client);
         }
         for signal in [Signal::HUP, Signal::CONT] {
             kill_process(pid, signal).unwrap();
