@@ -98,6 +98,14 @@ impl<C: Curve, K: Kem> Hybrid<C, K> {
         Prf(Self::NAME).expand(label, &[seed], length + C::SCALAR_SIZE)
     }
 
+    /// Adds the curve's half to keys that have their lattice half.
+    fn complete_keys(scalar: &[u8], public: &mut [u8], secret: &mut [u8]) {
+        C::public_point(scalar, &mut public[K::PUBLIC_KEY_SIZE..]);
+        let rest = &mut secret[K::SECRET_KEY_SIZE..];
+        rest[..C::SCALAR_SIZE].copy_from_slice(scalar);
+        rest[C::SCALAR_SIZE..].copy_from_slice(&public[Self::HASHED_FROM..]);
+    }
+
     /// Agrees with the other party's `point`, and combines.
     fn conclude(
         lattice: &[u8],
@@ -146,7 +154,11 @@ impl<C: Curve, K: Kem> RawKem for Hybrid<C, K> {
     type Prepared = K::Prepared;
 
     fn raw_generate(seed: &[u8], public: &mut [u8], secret: &mut [u8]) {
-        Lanes::run(async |lanes| Self::raw_generate_in(lanes, seed, public, secret).await);
+        let seeds = Self::split_seed("hybrid-seed", seed, K::SEED_SIZE);
+        let (seed, scalar) = seeds.split_at(K::SEED_SIZE);
+        let lattice = &mut public[..K::PUBLIC_KEY_SIZE];
+        K::raw_generate(seed, lattice, &mut secret[..K::SECRET_KEY_SIZE]);
+        Self::complete_keys(scalar, public, secret);
     }
 
     fn raw_prepare(public: &[u8]) -> K::Prepared {
@@ -197,12 +209,10 @@ impl<C: Curve, K: Kem> RawKem for Hybrid<C, K> {
     ) -> Option<K::Prepared> {
         let seeds = Self::split_seed("hybrid-seed", seed, K::SEED_SIZE);
         let (seed, scalar) = seeds.split_at(K::SEED_SIZE);
-        let (lattice, point) = public.split_at_mut(K::PUBLIC_KEY_SIZE);
-        let (secret, rest) = secret.split_at_mut(K::SECRET_KEY_SIZE);
-        let expanded = K::raw_generate_in(lanes, seed, lattice, secret).await;
-        C::public_point(scalar, point);
-        rest[..C::SCALAR_SIZE].copy_from_slice(scalar);
-        rest[C::SCALAR_SIZE..].copy_from_slice(&public[Self::HASHED_FROM..]);
+        let lattice = &mut public[..K::PUBLIC_KEY_SIZE];
+        let lattice_secret = &mut secret[..K::SECRET_KEY_SIZE];
+        let expanded = K::raw_generate_in(lanes, seed, lattice, lattice_secret).await;
+        Self::complete_keys(scalar, public, secret);
         expanded
     }
 
