@@ -190,25 +190,30 @@ mod unix {
         }
     }
 
-    #[tokio::test]
     #[cfg(target_os = "linux")]
-    async fn a_backend_that_has_closed_frees_its_place_though_the_client_stays() {
-        let folder = tempfile::tempdir().unwrap();
-        let (to, path) = address(&folder, "to");
-        let port = tokio::net::UnixListener::bind(path).unwrap();
-        let (forwarder, control) = forwarder(LOOPBACK, Backend::new(&to).unwrap()).await;
-        let mut near = TcpStream::connect(forwarder.local_addrs()[0])
-            .await
-            .unwrap();
-        soon(port.accept())
-            .await
-            .unwrap()
-            .0
-            .write_all(b"bye")
-            .await
-            .unwrap();
-        assert_eq!(rest(&mut near).await.unwrap(), b"bye");
-        until(|| control.counters().open == 0).await;
+    mod minutes {
+        use super::*;
+
+        #[tokio::test]
+        #[ignore = "waits for TCP's keepalive"]
+        async fn a_backend_that_has_closed_frees_its_place_though_the_client_stays() {
+            let folder = tempfile::tempdir().unwrap();
+            let (to, path) = address(&folder, "to");
+            let port = tokio::net::UnixListener::bind(path).unwrap();
+            let (forwarder, control) = forwarder(LOOPBACK, Backend::new(&to).unwrap()).await;
+            let mut near = TcpStream::connect(forwarder.local_addrs()[0])
+                .await
+                .unwrap();
+            soon(port.accept())
+                .await
+                .unwrap()
+                .0
+                .write_all(b"bye")
+                .await
+                .unwrap();
+            assert_eq!(rest(&mut near).await.unwrap(), b"bye");
+            until(|| control.counters().open == 0).await;
+        }
     }
 
     #[tokio::test]
