@@ -1,4 +1,4 @@
-//! The two products of a strip with a panel. Each keeps eight registers of sums.
+//! The two products of a strip with a panel.
 
 use latkex_simd::{FusedPairs, LINE, Line, Simd, Tile, Vector, dispatch, prefetch, sum_lanes};
 
@@ -15,43 +15,51 @@ pub(super) fn dot_rows(
     assert_eq!(left.len(), right.len());
     let block = block.as_chunks_mut::<ROWS>().0;
     let next: &[Line] = bytemuck::cast_slice(next);
-    dispatch!(|simd| for i in (0..ROWS).step_by(2) {
-        for j in (0..ROWS).step_by(4) {
-            let ahead = &next[(i + j / 4) * left.len()..][..left.len()];
-            // Two copies, so that neither has the choice in its loop.
-            let sums = match simd.fused_pairs() {
-                Some(fused) => dot_two_by_four(simd, Some(fused), (left, i), (right, j), ahead),
-                None => dot_two_by_four(simd, None, (left, i), (right, j), ahead),
-            };
-            block[i][j..j + 4].copy_from_slice(&sums[..4]);
-            block[i + 1][j..j + 4].copy_from_slice(&sums[4..]);
-        }
+    // A fused product takes five cycles, so it needs sixteen sums to keep two multipliers busy.
+    dispatch!(|simd| match simd.fused_pairs() {
+        Some(fused) => dot_in_parts::<_, 2>(simd, Some(fused), left, right, block, next),
+        None => dot_in_parts::<_, 1>(simd, None, left, right, block, next),
     });
 }
 
+/// Takes `PAIRS` pairs of `left`'s rows and four of `right`'s at a time.
 #[inline(always)]
-fn dot_two_by_four<S: Simd>(
+fn dot_in_parts<S: Simd, const PAIRS: usize>(
     simd: S,
     fused: Option<FusedPairs>,
-    (left, i): (&[Tile], usize),
-    (right, j): (&[Tile], usize),
-    ahead: &[Line],
-) -> [i16; 8] {
-    let mut sums = [S::Register::splat_pair(simd, [0; 2]); 8];
-    for ((left, right), line) in left.iter().zip(right).zip(ahead) {
-        prefetch(line);
-        for offset in (0..LINE).step_by(S::Register::LANES) {
-            for (k, sum) in sums.iter_mut().enumerate() {
-                let a = S::Register::load(simd, &left.0[i + k / 4][offset..]);
-                let b = S::Register::load(simd, &right.0[j + k % 4][offset..]);
-                *sum = match fused {
-                    Some(fused) => sum.mul_add_pairs(fused, a, b),
-                    None => *sum + a * b,
-                };
+    left: &[Tile],
+    right: &[Tile],
+    block: &mut [[i16; ROWS]],
+    next: &[Line],
+) {
+    for i in (0..ROWS).step_by(2 * PAIRS) {
+        for j in (0..ROWS).step_by(4) {
+            let ahead = next[(i + j / 4 * PAIRS) * left.len()..]
+                .as_chunks::<PAIRS>()
+                .0;
+            let mut sums = [[S::Register::splat_pair(simd, [0; 2]); 8]; PAIRS];
+            for ((left, right), lines) in left.iter().zip(right).zip(ahead) {
+                for line in lines {
+                    prefetch(line);
+                }
+                for offset in (0..LINE).step_by(S::Register::LANES) {
+                    for (k, sum) in sums.as_flattened_mut().iter_mut().enumerate() {
+                        let a = S::Register::load(simd, &left.0[i + k / 4][offset..]);
+                        let b = S::Register::load(simd, &right.0[j + k % 4][offset..]);
+                        *sum = match fused {
+                            Some(fused) => sum.mul_add_pairs(fused, a, b),
+                            None => *sum + a * b,
+                        };
+                    }
+                }
+            }
+            for (pair, &sums) in sums.iter().enumerate() {
+                let sums = sum_lanes(sums, fused.is_some());
+                block[i + 2 * pair][j..j + 4].copy_from_slice(&sums[..4]);
+                block[i + 2 * pair + 1][j..j + 4].copy_from_slice(&sums[4..]);
             }
         }
     }
-    sum_lanes(sums, fused.is_some())
 }
 
 /// Adds F·`strip` to `sums`, where F is the 8×8 block of `factors` from `first_column` on.
