@@ -58,25 +58,25 @@ END
     rm -r "$state"
 }
 
-other_systems=(x86_64-pc-windows-msvc aarch64-apple-darwin)
-
-# Puts first on the PATH the oldest Rust that the project claims, with the other targets' standard
-# libraries and cargo-deny.
-use_oldest_rust() {
-    local version toolchain libraries=(aarch64-unknown-linux-gnu wasm32-unknown-unknown "${other_systems[@]}")
-    libraries=("${libraries[@]/#/rust-std-}")
-    version=$(sed -n 's/^rust-version = "\(.*\)"/\1.0/p' Cargo.toml)
-    toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/latkex/rust-$version
+# Usage: use_rust VERSION PACKAGE... Puts first on the PATH that Rust from conda-forge, with those packages.
+use_rust() {
+    local toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/latkex/rust-$1
     mkdir -p "${toolchain%/*}"
     # Two scripts may ask at once.
     {
         flock 9
-        [[ -x $toolchain/bin/cargo-deny && -d $toolchain/lib/rustlib/${other_systems[-1]} ]] ||
-            micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge cargo-deny \
-                {rust,rust-src}="$version" "${libraries[@]/%/=$version}"
+        [[ -x $toolchain/bin/cargo ]] ||
+            micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge "rust=$1" "${@:2}"
     } 9>"$toolchain.lock"
     export PATH=$toolchain/bin:$PATH CARGO_TARGET_DIR=target/${0##*/}
-    rustc --version | grep -F "rustc $version "
+    rustc --version | grep -F "rustc $1 "
+}
+
+# The oldest Rust that the project claims, with the other targets' standard libraries and cargo-deny.
+use_oldest_rust() {
+    local version
+    version=$(sed -n 's/^rust-version = "\(.*\)"/\1.0/p' Cargo.toml)
+    use_rust "$version" cargo-deny {rust-src,rust-std-{aarch64-unknown-linux-gnu,wasm32-unknown-unknown}}="$version"
 }
 
 # Finds the vector files, which docs/checks.md describes. Without them, $without_vectors has the options that
