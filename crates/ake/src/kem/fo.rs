@@ -36,7 +36,7 @@ use latkex_core::name::Name;
 ///
 /// An honest ciphertext on which `K` fails is rejected, its sender sees that, and each such failure
 /// tells something about the secret key. So the proof gives no more security than `K`'s failure
-/// rate does: **2⁻⁶⁰ for NewHope-USENIX and 2⁻⁵⁵ for JarJar**, far from their lattice estimates.
+/// rate does: **2⁻⁶⁰ for NewHope-USENIX and 2⁻²⁸ for JarJar**, far from their lattice estimates.
 /// An attacker needs fewer than 2⁶⁰ queries, too, by first searching offline for coins with large
 /// noise. Hashing the public key into the coins only makes each search good for one victim. For keys
 /// that live long, use a KEM that was designed for it, such as FrodoKEM or NewHope1024-CCA.
@@ -57,6 +57,7 @@ pub struct FujisakiOkamoto<K>(PhantomData<fn() -> K>);
 pub trait RarelyFails: Kem {}
 
 impl RarelyFails for NewHopeUsenix {}
+/// For study only. Its paper claims that rate, but the bound that holds is 2⁻²⁸.
 #[cfg(feature = "research")]
 impl RarelyFails for latkex_ring_lwe::research::JarJar {}
 

@@ -16,7 +16,7 @@ pub use zzdsd::steps;
 pub use zzdsd::{OnePassZzdsd81, OnePassZzdsd160, TwoPassZzdsd100, TwoPassZzdsd210, one_pass};
 
 /// `JarJar-FO`. Core-SVP estimate: 131 bits classical, 118 quantum, but it fails at a rate of up to
-/// 2⁻⁵⁵, which [caps its security](FujisakiOkamoto#the-failure-rate-caps-the-claim).
+/// 2⁻²⁸, which [caps its security](FujisakiOkamoto#the-failure-rate-caps-the-claim).
 pub type JarJarFo = FujisakiOkamoto<JarJar>;
 
 /// `NewHope-USENIX-FO`. Core-SVP estimate: 281 bits classical, 255 quantum, but it fails at a rate

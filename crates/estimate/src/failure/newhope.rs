@@ -4,7 +4,7 @@
 //! the 2^r vectors of signs. Each product is subgaussian in one party's noise, with a width that
 //! depends on the other's, and a Chernoff bound limits that width.
 
-use std::f64::consts::{LN_2, SQRT_2};
+use std::f64::consts::LN_2;
 
 use crate::distribution::ln_sum_exp;
 use crate::error::{require, within};
@@ -82,7 +82,9 @@ impl NewHopeExchange {
             r: r.into(),
             key_bits: (n / r).into(),
             k: k.into(),
-            tolerance: 0.75 * f64::from(q) / if r == 2 { SQRT_2 } else { 1.0 },
+            // Decoding reaches rq/4, and the hints' rounding takes a quarter of that. For JarJar the
+            // authors assume 3q/(4√2), which is more than it absorbs.
+            tolerance: 0.75 * f64::from(q) * f64::from(r) / 4.0,
             squared_norms: possible.map(|(x, p)| (x.into(), p.ln())).collect(),
         })
     }

@@ -114,13 +114,14 @@ fn the_best_newhope_bound_beats_the_authors_choices_and_matches_a_grid() {
     for (name, n, k, authors, (norm_limit, t)) in [
         ("NewHope-2015", 1024, 12, -110.85, (77_000.0, 0.0055)),
         ("NewHope-USENIX", 1024, 16, -61.41, (102_500.0, 0.0055)),
-        ("JarJar", 512, 24, -55.05, (36_000.0, 0.006)),
+        // The authors' -55.05 is no bound. This one is from a separate search.
+        ("JarJar", 512, 24, -28.1, (33_000.0, 0.005)),
     ] {
         let best = scheme(name).log2_failure().unwrap();
         assert!(best < authors, "{name}: {best}");
 
         let exchange = NewHopeExchange::new(n, 12289, k).unwrap();
-        let tolerance = 0.75 * 12289.0 * (f64::from(n) / 1024.0).sqrt();
+        let tolerance = 0.75 * 12289.0 * f64::from(n) / 1024.0;
         let room = tolerance - f64::from(n / 256 * k) - 0.01;
         let mut least = 0f64;
         for (i, j) in (-70..=10).flat_map(|i| (-18..=2).map(move |j| (i, j))) {
@@ -131,6 +132,14 @@ fn the_best_newhope_bound_beats_the_authors_choices_and_matches_a_grid() {
         }
         assert_near(best, least, 0.1);
     }
+}
+
+#[test]
+fn the_authors_choices_give_no_bound_for_jarjar() {
+    let jarjar = NewHopeExchange::new(512, 12289, 24).unwrap();
+    let bound = jarjar.bound(36_000.0, 0.006, 9.5).unwrap();
+    assert_near(bound.l1_norm, 6292.0, 0.1);
+    assert_eq!(bound.log2_failure, None);
 }
 
 #[test]

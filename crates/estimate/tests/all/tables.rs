@@ -172,6 +172,11 @@ fn newhope_bounds(cell: &Value) -> f64 {
         "log2_chernoff" => bound.log2_chernoff,
         "log2_subgaussian" => bound.log2_subgaussian,
         "l1_bound" => bound.l1_norm,
+        // JarJar does not absorb the authors' norm, so their sum of the two chances bounds nothing.
+        "log2_failure" if r == 2 => {
+            assert_eq!(bound.log2_failure, None);
+            2.0 + (bound.log2_chernoff.exp2() + 256.0 * bound.log2_subgaussian.exp2()).log2()
+        }
         "log2_failure" => bound.log2_failure.unwrap(),
         _ => panic!("no column {name}"),
     }

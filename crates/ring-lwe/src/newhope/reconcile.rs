@@ -200,6 +200,24 @@ mod tests {
         }
     }
 
+    /// The failure bounds rest on this norm.
+    #[test]
+    fn noise_is_absorbed_up_to_a_norm_of_3dq_over_16_and_no_further() {
+        for d in [2, 4] {
+            let mut rng = rng(2);
+            let mut fails = |each: i32| {
+                let v = Vec::from_iter((0..d).map(|_| rng.random_range(0..Q)));
+                let hints = help_model(&v, rng.random_range(0..2));
+                let shifted = v
+                    .iter()
+                    .map(|v| v + if rng.random() { each } else { Q - each });
+                is_near_model(&Vec::from_iter(shifted), &hints) != is_near_model(&v, &hints)
+            };
+            assert!(!(0..20_000).any(|_| fails(3 * Q / 16 - 1)));
+            assert!((0..20_000).any(|_| fails(3 * Q / 16 + 30)));
+        }
+    }
+
     #[test]
     fn the_quotient_is_exact_on_every_input() {
         let inputs = Vec::from_iter(0..(2 * super::Q as usize).next_multiple_of(LINE) as i16);
