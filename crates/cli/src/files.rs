@@ -6,32 +6,22 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use latkex_ake::keyfile::Error;
+use latkex_ake::keyfile::{Error, KEY_ITSELF, is_key_itself};
 use zeroize::Zeroizing;
 
 use crate::stdio::{self, Stdio};
 
 const SIZE_LIMIT: usize = 1 << 20;
-/// An ML-DSA seed in PKCS#8, in Base64.
-const SHORTEST_KEY: usize = 72;
-pub const KEY_ITSELF: &str = "no file has this name, which may be a key and so is not shown: give a file's name, and not its contents";
 
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
-}
-
-/// Whether a user has given a key, as PEM or in Base64, in place of its file's name. No message may quote it.
-pub fn is_key_itself(argument: &str) -> bool {
-    let is_base64 =
-        |it: char| it.is_ascii_alphanumeric() || it.is_whitespace() || "+/=".contains(it);
-    let is_encoded = argument.len() >= SHORTEST_KEY && argument.chars().all(is_base64);
-    (is_encoded || argument.contains("-----BEGIN")) && !Path::new(argument).exists()
 }
 
 /// What messages call an input.
 pub fn name(path: &Path) -> impl Display {
     match is_standard(path) {
         true => Path::new("standard input").display(),
+        false if is_key_itself(path) => Path::new("the file").display(),
         false => path.display(),
     }
 }
@@ -39,13 +29,13 @@ pub fn name(path: &Path) -> impl Display {
 pub fn open(path: &Path) -> io::Result<Stdio> {
     match is_standard(path) {
         true => stdio::input(),
+        false if is_key_itself(path) => Err(io::Error::other(KEY_ITSELF)),
         false => File::open(path).map(Stdio::from),
     }
 }
 
 /// A key, ciphertext or signature, and the file that it came from.
 pub fn read(path: &Path) -> Result<(Zeroizing<Vec<u8>>, Stdio)> {
-    ensure!(!is_key_itself(&path.to_string_lossy()), KEY_ITSELF);
     let name = name(path);
     let failure = || format!("cannot read {name}");
     let mut contents = Zeroizing::new(Vec::with_capacity(SIZE_LIMIT + 1));
@@ -66,7 +56,7 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     if is_standard(path) {
         return print(contents);
     }
-    let name = path.display();
+    let name = name(path);
     let failure = || format!("cannot write {name}");
     let file = File::options().append(true).create(true).open(path);
     let mut file = Stdio::from(file.with_context(failure)?);

@@ -269,7 +269,7 @@ fn exit_for_usage(mut error: clap::Error) -> ! {
     for (kind, text) in Vec::from_iter(quoted) {
         if text.contains("-----BEGIN") {
             Arguments::command()
-                .error(error.kind(), files::KEY_ITSELF)
+                .error(error.kind(), latkex_ake::keyfile::KEY_ITSELF)
                 .exit();
         }
         error.insert(kind, ContextValue::String(text));

@@ -12,6 +12,11 @@ use zeroize::Zeroizing;
 use super::create::create;
 use super::{Error, Key, KeyFile, SIZE_LIMIT};
 
+/// An ML-DSA seed in PKCS#8, in Base64.
+const SHORTEST_KEY: usize = 72;
+#[doc(hidden)]
+pub const KEY_ITSELF: &str = "no file has this name, which may be a key and so is not shown: give a file's name, and not its contents";
+
 /// Reads a key of this type from a PEM or DER file. Errors name the file.
 pub fn load<K: Key>(path: impl AsRef<Path>) -> io::Result<K> {
     load_with(path.as_ref(), KeyFile::to_key)
@@ -62,9 +67,20 @@ fn shown(path: &Path) -> String {
     path.to_string_lossy().chars().map(escape).collect()
 }
 
+/// Whether a user has given a key, as PEM or in Base64, in place of its file's name. No message may quote it.
+#[doc(hidden)]
+pub fn is_key_itself(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    let is_base64 =
+        |it: char| it.is_ascii_alphanumeric() || it.is_whitespace() || "+/=".contains(it);
+    let is_encoded = text.len() >= SHORTEST_KEY && text.chars().all(is_base64);
+    (is_encoded || text.contains("-----BEGIN")) && !path.exists()
+}
+
 fn failure(verb: &str, path: &Path, error: io::Error) -> io::Error {
-    let path = shown(path);
+    let (is_key, path) = (is_key_itself(path), shown(path));
     let message = match error.kind() {
+        _ if is_key => KEY_ITSELF.into(),
         ErrorKind::AlreadyExists => format!("{path} exists, and key files are never overwritten"),
         _ => format!("cannot {verb} {path}: {error}"),
     };

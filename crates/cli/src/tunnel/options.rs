@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use clap::{Arg, Args};
+use latkex_ake::keyfile::{KEY_ITSELF, is_key_itself};
 use latkex_net::Options;
 use latkex_net::tunnel::{self, Backend};
 
@@ -85,8 +86,11 @@ impl Tunnel {
                 !files::is_standard(path),
                 "keys are read again at SIGHUP, so they cannot come from standard input"
             );
-            let is_key = files::is_key_itself(&path.to_string_lossy());
-            ensure!(!is_key, "--{id} or {}: {}", variable(id), files::KEY_ITSELF);
+            ensure!(
+                !is_key_itself(path),
+                "--{id} or {}: {KEY_ITSELF}",
+                variable(id)
+            );
         }
         // clap could split them only on the command line too, where a path may have any character.
         Ok(lists.map(|(id, paths)| match env::var_os(variable(id)) {

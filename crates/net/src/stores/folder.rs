@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
+use latkex_ake::keyfile::{KEY_ITSELF, is_key_itself};
+
 use crate::{Fingerprint, MemoryStore, PeerKey, PeerStore, Revoker, StoreError, lock, meters};
 
 /// Peers from key files, which are read into memory. Clones share them.
@@ -142,7 +144,10 @@ fn stamp(file: &Path, may_be_pipe: bool) -> io::Result<Stamp> {
 }
 
 fn unreadable(path: &Path, error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot read {path:?}: {error}"))
+    match is_key_itself(path) {
+        true => io::Error::new(error.kind(), KEY_ITSELF),
+        false => io::Error::new(error.kind(), format!("cannot read {path:?}: {error}")),
+    }
 }
 
 fn files_at(path: &Path) -> io::Result<Vec<PathBuf>> {

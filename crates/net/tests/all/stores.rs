@@ -214,3 +214,20 @@ async fn a_pipe_or_a_named_file_that_has_gone_holds_no_revocation_up() {
     rest(&mut near).await.unwrap_err();
     open(&mut listener, &connector(&party(3), &server())).await;
 }
+
+#[test]
+fn a_key_in_place_of_its_files_name_is_not_quoted() {
+    let pem = keyfile::KeyFile::from_key(&server()).to_pem();
+    let body = String::from_iter(pem.lines().filter(|it| !it.starts_with('-')));
+    for key in [&*pem, &body] {
+        for error in [
+            KeyRing::load(key).unwrap_err(),
+            PeerKey::load(key).unwrap_err(),
+            FolderStore::open([key]).unwrap_err(),
+            keyfile::save(key, &server()).unwrap_err(),
+        ] {
+            let said = format!("{error} {error:?}");
+            assert!(said.contains("not its contents") && !said.contains(&body[64..128]));
+        }
+    }
+}
