@@ -42,6 +42,8 @@ struct Shared {
     state: Mutex<State>,
     options: Options,
     workers: Arc<Semaphore>,
+    /// Each handshake holds a reference, whatever its address.
+    handshakes: Arc<()>,
     open_streams: Arc<OpenStreams>,
 }
 
@@ -95,6 +97,7 @@ impl Connector {
                 endpoints: HashMap::new(),
             }),
             workers: Semaphore::new(options.workers).into(),
+            handshakes: Arc::default(),
             options,
             open_streams: OpenStreams::new(Side::CLIENT),
         })))
@@ -151,6 +154,7 @@ impl Shared {
             let cause = format!("overloaded: other handshakes kept this one waiting for {limit:?}");
             io::Error::new(io::ErrorKind::TimedOut, cause)
         })?;
+        let _counted = self.handshakes.clone();
         let attempts = Box::pin(timeout(limit, self.try_each(address, &endpoint)));
         attempts.await.map_err(|_| Error::TimedOut(limit))?
     }
@@ -225,17 +229,19 @@ impl Shared {
             .clone()
     }
 
+    /// Many handshakes that computed in place would together hold up the runtime's thread.
+    fn has_lone_handshake(&self) -> bool {
+        Arc::strong_count(&self.handshakes) == 2
+    }
+
     async fn initiate(
         &self,
         client: &Client,
         endpoint: &Endpoint,
     ) -> io::Result<(TcpStream, Box<Session>, SocketAddr)> {
-        let compute = async |work: Computing| {
-            let is_alone = endpoint.turns.available_permits() + 1 == HANDSHAKES_PER_ADDRESS;
-            match work.is_quick() && is_alone {
-                true => work.run(),
-                false => workers::run(&self.workers, || work.run()).await?,
-            }
+        let compute = async |work: Computing| match work.is_quick() && self.has_lone_handshake() {
+            true => work.run(),
+            false => workers::run(&self.workers, || work.run()).await?,
         };
         // Message 1 is made while TCP connects.
         let start = async {
@@ -309,5 +315,29 @@ impl fmt::Debug for Connector {
             "Connector({:?})",
             Vec::from_iter(servers.iter().map(|it| &it.trusted))
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use latkex_ake::{Identity, suites::FsxyX25519NewHope1024 as S};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_handshake_is_not_alone_beside_one_with_another_address() {
+        let own = Identity::<S>::generate(&mut latkex_testkit::rng(1));
+        let server = Identity::<S>::generate(&mut latkex_testkit::rng(2));
+        let connector = Connector::new(own, [server.public()]).unwrap();
+        let silent = [(); 2].map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+        let mut begun = Vec::new();
+        for (listener, is_alone) in silent.iter().zip([true, false]) {
+            let mut connecting = Box::pin(connector.connect(listener.local_addr().unwrap()));
+            assert!(timeout(Duration::ZERO, &mut connecting).await.is_err());
+            begun.push(connecting);
+            assert_eq!(connector.0.has_lone_handshake(), is_alone);
+        }
+        begun.pop();
+        assert!(connector.0.has_lone_handshake());
     }
 }

@@ -128,9 +128,9 @@ impl Options {
                 "{name} must be from 1 to 2^20, got {limit}"
             )));
         }
-        match self.idle_limit.is_zero() || self.max_age.is_zero() {
+        match [self.time_limit, self.idle_limit, self.max_age].contains(&Duration::ZERO) {
             true => Err(invalid(
-                "an idle limit or a maximum age of zero would reset every connection".into(),
+                "a time limit, idle limit or maximum age of zero would end every connection".into(),
             )),
             false => Ok(()),
         }

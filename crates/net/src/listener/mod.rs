@@ -28,7 +28,7 @@ use handshake::{AnyStore, respond};
 /// descriptors. What does not fit waits in the backlog, unless a handshake has stalled or there is a
 /// flood: then it drops the least advanced. It does the lattice work on threads of its own, but for
 /// a lone handshake's [quick](latkex_ake::channel::opening::Computing::is_quick) steps. It keeps prepared keys
-/// for its eight most frequent peers, and sets `TCP_NODELAY` and keepalive.
+/// for up to eight frequent peers, and sets `TCP_NODELAY` and keepalive.
 /// Each refusal is a `tracing` event with its cause: up to 100 of a kind in
 /// ten seconds, and then their number.
 ///

@@ -112,25 +112,24 @@ async fn run(
             tracing::warn!("no room beside {room} connections, so new ones wait");
             next_warning = Instant::now() + WARNING_INTERVAL;
         }
-        tokio::select! {
-                    biased;
-                    _ = phase.changed() => break,
-                    Some(_) = open.join_next() => {}
-                    (plain, from) = entrance.next_client(), if open.len() < room => {
-                        let connecting = connector.connect(to.clone());
+        let (plain, from) = tokio::select! {
+            biased;
+            _ = phase.changed() => break,
+            Some(_) = open.join_next() => continue,
+            client = entrance.next_client(), if open.len() < room => client,
+        };
+        let connecting = connector.connect(to.clone());
         let (to, counted) = (to.clone(), phase.clone());
-                        open.spawn(async move {
-                            let _counted = counted;
-                            match connecting.await {
-                                Ok(stream) => join(stream, plain, from).await,
-                                Err(error) => {
-                                    let cause = format!("cannot connect to {to}: {error}");
-                                    report(Side::CLIENT, "connect", from, None, cause);
-                                }
-                            }
-                        });
-                    }
+        open.spawn(async move {
+            let _counted = counted;
+            match connecting.await {
+                Ok(stream) => join(stream, plain, from).await,
+                Err(error) => {
+                    let cause = format!("cannot connect to {to}: {error}");
+                    report(Side::CLIENT, "connect", from, None, cause);
                 }
+            }
+        });
     }
     drop(entrance);
     tokio::select! {

@@ -136,6 +136,7 @@ async fn a_maximum_age_ends_a_busy_connection_and_there_is_none_by_default() {
     pass(&mut other_near, &mut other_far).await;
 
     for options in [
+        patient().time_limit(Duration::ZERO),
         patient().max_age(Duration::ZERO),
         patient().idle_limit(Duration::ZERO),
     ] {

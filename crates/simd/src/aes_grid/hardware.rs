@@ -39,6 +39,10 @@ pub(crate) struct Grid {
     column_terms: Vec<Line>,
 }
 
+pub(super) fn is_available() -> bool {
+    with_aes_unit!(|_unit| ()).is_some()
+}
+
 impl Grid {
     /// `None` without AES instructions.
     pub(super) fn new(key: &[u8; 16], tiles: usize) -> Option<Self> {

@@ -28,6 +28,14 @@ enum Cipher {
 }
 
 impl AesGrid {
+    /// Whether the processor has AES instructions. Without them a grid is many times slower.
+    pub fn has_instructions() -> bool {
+        #[cfg(any(with_sse2, with_neon))]
+        return hardware::is_available();
+        #[cfg(not(any(with_sse2, with_neon)))]
+        false
+    }
+
     /// A grid that is `tiles` tiles wide. Row and column numbers count modulo 2¹⁶.
     #[cfg_attr(not(any(with_sse2, with_neon)), expect(unused_variables))]
     pub fn new(key: &[u8; 16], tiles: usize) -> Self {

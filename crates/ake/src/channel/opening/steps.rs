@@ -105,9 +105,11 @@ pub struct Computing {
 
 impl Computing {
     /// Whether it takes about a millisecond at most, as an RSA signature does. That holds for the
-    /// default, mixed, ML-KEM and NewHope suites, in an optimised build and on a vector backend.
+    /// ready-made FSXY suites with X25519, in an optimised build, on a vector backend with AES instructions.
     pub fn is_quick(&self) -> bool {
-        self.is_quick && OPTIMISED && Backend::active() != Backend::Portable
+        let is_fast =
+            Backend::active() != Backend::Portable && latkex_simd::AesGrid::has_instructions();
+        self.is_quick && OPTIMISED && is_fast
     }
 
     /// Does the work, with the system's generator.
