@@ -202,17 +202,22 @@ impl Results {
         self.setting.backends.contains(&timing.variant)
     }
 
-    /// The spreads of the median time, and of the time that nine in ten do better than. There must be timings.
-    pub fn spreads(&self) -> [f64; 2] {
-        let figures = self.timings.iter().flat_map(|timing| &timing.nanoseconds);
-        let spreads = Vec::from_iter(figures.map(|(_, figure)| figure.spread()));
-        [0.5, 0.9].map(|share| quantile(&spreads, share))
+    /// For the times, and for the HTTPS rates if there are any: the median spread, and that which nine in ten stay below.
+    pub fn spreads(&self) -> Vec<(&'static str, [f64; 2])> {
+        let times = self.timings.iter().flat_map(|it| &it.nanoseconds);
+        let rates = (self.https.iter()).flat_map(|it| it.rates.iter().chain(&it.server_rates));
+        let all = [
+            ("time", Vec::from_iter(times.map(|it| it.1.spread()))),
+            ("HTTPS rate", Vec::from_iter(rates.map(|it| it.spread()))),
+        ];
+        (all.into_iter().filter(|it| !it.1.is_empty()))
+            .map(|(what, spreads)| (what, [0.5, 0.9].map(|share| quantile(&spreads, share))))
+            .collect()
     }
 
     /// Whether the passes disagree so much that differences of a tenth or more may be the machine's.
     pub fn is_too_noisy(&self) -> bool {
-        let [usual, high] = self.spreads();
-        usual > 0.05 || high > 0.2
+        (self.spreads().iter()).any(|(_, [usual, high])| *usual > 0.05 || *high > 0.2)
     }
 
     /// The cycles that a time's median stands for, at the run's median clock.

@@ -59,6 +59,10 @@ macro_rules! case {
 
 pub fn all() -> Vec<Case> {
     let mut cases = super::cases!(kem<K> => case!(K::NAME, OfKem::<K>(PhantomData)));
+    // latkex's ML-KEM is the crate's.
+    for case in cases.iter_mut().filter(|it| it.scheme == "ML-KEM-1024") {
+        case.tuning = Library;
+    }
     cases.extend(frodo_kem());
     #[cfg(feature = "liboqs")]
     cases.extend(liboqs());

@@ -62,6 +62,7 @@ pub fn run(
     progress: Progress,
 ) -> Result<Results> {
     let (start, mut cases) = (Instant::now(), cases::all());
+    let commit = commit();
     let wanted = filter.unwrap_or_default().to_lowercase();
     cases.retain(|case| case.name().to_lowercase().contains(&wanted));
     cases.extend(sets);
@@ -96,7 +97,7 @@ pub fn run(
         threads: std::thread::available_parallelism()?.get(),
         system: format!("{} on {}", std::env::consts::OS, std::env::consts::ARCH),
         version: env!("CARGO_PKG_VERSION").into(),
-        commit: commit(),
+        commit,
         compiler: Some(env!("COMPILER").into()),
         gigahertz: Some(Figure::of(&clock)),
         yardstick: Some(yardstick),
@@ -118,7 +119,7 @@ pub fn run(
     })
 }
 
-/// That of the checkout which this was built from, marked if files have changed since.
+/// What the checkout that this was built in has now, marked if its files differ.
 fn commit() -> Option<String> {
     let mut git = Command::new("git");
     git.args(["describe", "--always", "--dirty", "--exclude=*"]);

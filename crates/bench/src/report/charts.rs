@@ -28,7 +28,7 @@ const FAMILIES: [(&str, usize, &[&str]); 8] = [
 fn is_cca(scheme: &str) -> bool {
     let ours = list!((); reusable<K> => ());
     ours.iter().any(|(listing, ())| listing.name == scheme)
-        || scheme == "ML-KEM-768"
+        || ["ML-KEM-768", "RSA-3072"].contains(&scheme)
         || scheme.ends_with(SET_ENDINGS[1])
 }
 

@@ -206,8 +206,8 @@ pub fn conclusions(results: &Results) -> Result<Vec<Conclusion>> {
     let schemes = ["Singh-1024", "Ouroboros-Medium-I", "SIDH-p434-broken"];
     let claim = "Borges et al.: Ring-LWE is the fastest post-quantum family (by stand-ins)";
     let mut conclusion = fastest(results, claim.into(), Kind::Kem, "Singh", &schemes)?;
-    conclusion.evidence += ". That is the paper's conclusion, but its abstract says that codes are fastest. These sets have \
-        about 128 bits or more, unlike the codes of Figure 7";
+    conclusion.evidence += ". That is the paper's conclusion, but its abstract says that codes are fastest. Singh's set and this code have \
+        about 128 bits or more, unlike the codes of Figure 7. SIDH is broken";
     all.push(conclusion);
     Ok(all)
 }

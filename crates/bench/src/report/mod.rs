@@ -71,7 +71,7 @@ fn everything(results: &Results, page: &mut Document) -> Result<()> {
     page.chart(charts::time_against_security(results)?, "time-security.svg");
     page.chart(charts::key_against_security(results)?, "key-security.svg");
     page.heading("Key exchanges");
-    page.text("Every exchange has fresh keys and goes from bytes to bytes. In Diffie-Hellman, encaps is both of Bob's steps.");
+    page.text("Every exchange goes from bytes to bytes, and all but RSA's have fresh keys. In Diffie-Hellman, encaps is both of Bob's steps.");
     listing::schemes(
         results,
         page,
@@ -110,7 +110,10 @@ fn everything(results: &Results, page: &mut Document) -> Result<()> {
 /// The results must have timings.
 fn setting(results: &Results, page: &mut Document) {
     let setting = &results.setting;
-    let [usual, high] = results.spreads().map(|spread| 100.0 * spread);
+    let spreads = results.spreads().into_iter().map(|(what, [usual, high])| {
+        let (usual, high) = (100.0 * usual, 100.0 * high);
+        format!("{usual:.1}% for the median {what}, and at most {high:.1}% for nine in ten")
+    });
     page.section("This run");
     if results.is_too_noisy() {
         page.text(TOO_NOISY);
@@ -164,8 +167,8 @@ fn setting(results: &Results, page: &mut Document) {
         (
             "spread, ±",
             format!(
-                "half the distance between the passes' quartiles: {:.1}% for the median time, and at most {:.1}% for nine in ten",
-                usual, high
+                "half the distance between the passes' quartiles: {}",
+                Vec::from_iter(spreads).join("; ")
             ),
         ),
         (
@@ -174,7 +177,7 @@ fn setting(results: &Results, page: &mut Document) {
         ),
         (
             "tuned",
-            "vector kernels or assembly: latkex under its backend's name, ring and liboqs".into(),
+            "vector kernels or assembly: latkex's own schemes under its backend's name, the hybrids' curves, ring's P-256 and liboqs".into(),
         ),
         (
             "library",

@@ -11,8 +11,8 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 const SIZE: (u32, u32) = (1100, 600);
 const LEGEND_WIDTH: u32 = 240;
 const FONT: &str = "sans-serif";
-/// Okabe and Ito's, which colour-blind readers can tell apart, without the yellow.
-const COLOURS: [RGBColor; 7] = [
+/// Okabe and Ito's, which colour-blind readers can tell apart, with a purple for the yellow.
+const COLOURS: [RGBColor; 8] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -20,6 +20,7 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(230, 159, 0),
     RGBColor(86, 180, 233),
     RGBColor(60, 60, 60),
+    RGBColor(110, 40, 160),
 ];
 
 pub struct Series {

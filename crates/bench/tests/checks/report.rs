@@ -257,6 +257,15 @@ fn a_comparison_marks_only_what_is_beyond_the_spread() {
 }
 
 #[test]
+fn noise_in_the_https_rates_alone_makes_a_run_too_noisy() {
+    let mut results = recorded();
+    for rate in results.https.iter_mut().flat_map(|it| &mut it.rates) {
+        rate.high = 2.0 * rate.median;
+    }
+    assert!(results.is_too_noisy() && !recorded().is_too_noisy());
+}
+
+#[test]
 fn a_noisy_run_says_so_first_and_calls_nothing_close_that_is_far_apart() {
     let mut results = recorded();
     assert!(!texts(&results)[1].contains("This run is too noisy"));

@@ -74,8 +74,8 @@ impl Family {
             Self::Ouroboros => ouroboros::BORGES
                 .map(|it| (it.n as u32, format!("Ouroboros-Borges-{}", it.n)))
                 .into(),
-            Self::Singh => named(&[(512, "Singh-512"), (1024, "Singh-1024")]),
-            Self::Bcns => named(&[(512, "BCNS-91"), (1024, "BCNS-180")]),
+            Self::Singh => named(&[(1024, "Singh-1024")]),
+            Self::Bcns => named(&[(1024, "BCNS-180")]),
         };
 
         let is_ring = matches!(self, Self::Singh | Self::Bcns);
