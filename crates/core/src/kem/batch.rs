@@ -69,7 +69,8 @@ impl<K: CcaKem> SecretKey<K> {
         &self,
         ciphertexts: &[impl AsRef<[u8]>],
     ) -> Vec<Result<SharedSecret, Error>> {
-        if self.prepared().is_none() && ciphertexts.len() >= WORTH_PREPARING {
+        let whole = (ciphertexts.iter()).filter(|it| it.as_ref().len() == K::CIPHERTEXT_SIZE);
+        if self.prepared().is_none() && whole.count() >= WORTH_PREPARING {
             return self.clone().into_prepared().decapsulate_batch(ciphertexts);
         }
         keep_freed_memory();
@@ -103,9 +104,9 @@ fn blank<K: Kem>() -> SharedSecret {
 }
 
 /// glibc gives free memory back to the system, until it has once seen a block this large freed. Each
-/// group would then fault its pages in again, which costs a tenth of its time.
+/// group would then fault its pages in again, which costs a tenth of its time. The block is never touched.
 fn keep_freed_memory() {
-    if cfg!(target_env = "gnu") {
+    if cfg!(all(target_os = "linux", target_env = "gnu")) {
         core::hint::black_box(Vec::<u8>::with_capacity(1 << 20));
     }
 }

@@ -54,7 +54,8 @@ pub trait FrodoKemDesign: 'static {
 /// ```
 ///
 /// Each failure tells its sender something about a reused key, so the failure rate caps the security.
-/// A handshake with this as its static KEM **does not build** if the rate is above 2⁻¹²⁸.
+/// A handshake with this as its static KEM **does not build** if the rate is above about 2⁻¹²⁸, or if
+/// `bits_per_entry` is 1, which gives a secret of 64 bits.
 #[derive(Debug)]
 pub struct CustomFrodoKem<D>(PhantomData<fn() -> D>);
 
@@ -101,8 +102,14 @@ impl<D: FrodoKemDesign> Described for CustomFrodoKem<D> {
 }
 
 impl<D: FrodoKemDesign> StaticKem for CustomFrodoKem<D> {
-    const IS_FIT: () = assert!(
-        D::PARAMETERS.approximate_frodokem_failure() <= STATIC_FAILURE_LIMIT + TOLERANCE,
-        "this set fails more often than once in 2^128, which is too often for a static key"
-    );
+    const IS_FIT: () = {
+        assert!(
+            D::PARAMETERS.approximate_frodokem_failure() <= STATIC_FAILURE_LIMIT + TOLERANCE,
+            "this set fails more often than once in 2^128, which is too often for a static key"
+        );
+        assert!(
+            D::PARAMETERS.bits_per_entry >= 2,
+            "this set's secret has 64 bits, which is too few for a static key"
+        );
+    };
 }

@@ -12,7 +12,7 @@ impl FrodoParameters {
     pub const fn approximate_frodokem_failure(&self) -> f64 {
         let half_step = (self.q >> (self.bits_per_entry + 1)) as f64;
         // The base λ at which weighting each sum x by λˣ moves the mean to the half step. A larger one
-        // could overflow, and is needed only for rates far below any that matters.
+        // could overflow. Where one is needed, the rate comes out too high, which is safe.
         let largest = if self.weights.len() <= 17 { 4.0 } else { 1.5 };
         let (mut low, mut base, mut step) = (1.0, largest, 0);
         while step < 24 {

@@ -157,6 +157,7 @@ impl RuntimeFrodo {
 
     /// `secret` is from [`generate`](Self::generate). That of a 2016 exchange must be used for one reply only.
     pub fn decapsulate(&self, secret: &SecretBuffer, reply: &[u8]) -> Result<SecretBuffer, Error> {
+        check_length(self.name, "secret key", self.sizes.secret, secret)?;
         check_length(self.name, "ciphertext", self.sizes.reply, reply)?;
         let mut key = SecretBuffer::zeroed(self.sizes.key);
         wipe_stack_after(STACK_DEPTH, || match &self.construction {
