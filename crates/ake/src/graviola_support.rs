@@ -1,4 +1,4 @@
-//! When X25519 and AES-GCM come from `graviola`, which is several times as fast as RustCrypto's
+//! When X25519, P-384 and AES-GCM come from `graviola`, which is several times as fast as the other
 //! crates but needs `std`, and panics on a processor that lacks an instruction.
 
 use latkex_core::Backend;

@@ -65,7 +65,8 @@ pub struct Question {
     /// block size succeeds. Beside them are `problem`, `convention` and `warnings`. A scheme adds `scheme`,
     /// `security` and, where they apply, `weakest_part`, `limited_by`, `log2_failure`, `renyi_divergence`,
     /// `primal_after_reduction`, `dual_after_reduction`, `primal_as_printed`, `dual_as_printed`,
-    /// `key_recovery` and `forgery`. With `--key-lengths` it maps each problem's name to its length.
+    /// `key_recovery` and `forgery`. `--k` adds `log2_failure`, and `--secret-sigma` adds `secret_sigma`.
+    /// With `--key-lengths` it maps each problem's name to its length.
     #[arg(long)]
     json: bool,
 }

@@ -73,7 +73,7 @@ impl Packing {
             passes: 0,
             scatter_third: blank,
         };
-        // A set file's width comes at run time, and nothing in this crate may divide.
+        // A set file's width comes at run time, and code that sees secrets may not divide.
         while (this.buffered_lines + 1) * GROUPS * bits < WINDOW {
             this.buffered_lines += 1;
         }

@@ -1,6 +1,6 @@
 //! How a parameter set describes itself to `latkex-estimate`, from the constants that it runs on.
 //!
-//! Like the other building blocks, this **may change in any release**.
+//! This **may change in any release**.
 
 use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 

@@ -215,7 +215,7 @@ impl Params {
             None => self.matrix_a(pk).left_mul(&s_prime),
         }
         .write_rows(noiseless_b_prime);
-        // A batch holds what each of its paused operations does.
+        // Freed before the pause, or a batch would hold one for each operation.
         drop(s_prime);
 
         // 6, 9, 10, 14. The noise goes on with E' and E″. c1 = Pack(B'), and c2 = Pack(C).

@@ -34,8 +34,8 @@
 //!
 //! [`FrodoRecommended`] and [`FrodoParanoid`] are the key exchange of Bos et al., "Frodo: Take off
 //! the ring!", with the messages of its authors' software. Prefer FrodoKEM for anything new. The
-//! feature `research` adds the paper's two weaker sets, and [`CachedA`] and [`FrodoVariant`] are
-//! its options.
+//! feature `research` adds the paper's two weaker sets, and sets of your own. [`CachedA`] and
+//! [`FrodoVariant`] are the paper's options.
 //!
 //! The exchange is only passively secure, so it has [`EphemeralSecret`] and no reusable key. Its
 //! shared secret is raw bits, some of which a peer can choose. **Hash them** with both messages, as

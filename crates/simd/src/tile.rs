@@ -30,8 +30,8 @@ unsafe impl bytemuck::Pod for Tile {}
 
 /// Tiles on the heap, zero at first and wiped on drop.
 ///
-/// It aligns them within plain bytes. glibc's aligned allocations leave splinters, which kept a
-/// tunnel's heap at up to three times its contents.
+/// It aligns them within plain bytes. glibc's aligned allocations leave splinters, which can make a
+/// tunnel's heap three times its contents.
 pub struct Tiles(Box<[u8]>);
 
 impl Tiles {

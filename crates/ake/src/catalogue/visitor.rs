@@ -26,7 +26,7 @@ pub struct Listing {
 }
 
 impl Listing {
-    /// What the name of the hybrid that every KEM has starts with.
+    /// The prefix of an X25519 hybrid's name.
     pub const HYBRID_PREFIX: &str = "X25519-";
 
     /// Whether it is another KEM paired with a curve.

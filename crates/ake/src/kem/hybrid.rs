@@ -50,7 +50,7 @@ pub struct Hybrid<C, K>(PhantomData<fn() -> (C, K)>);
 #[doc(hidden)]
 pub trait Curve: 'static {
     const PREFIX: &str;
-    /// Also of the secret that `agree` writes. Any bytes are a scalar.
+    /// The bytes in a scalar, and in the secret that `agree` writes. Any bytes are a scalar.
     const SCALAR_SIZE: usize;
     const POINT_SIZE: usize;
     /// Whether the combiner takes the recipient's whole public key, and not only its point.

@@ -82,7 +82,7 @@ fn reduced(scalar: &[u8]) -> Scalar {
     Scalar::reduce(<&FieldBytes>::try_from(scalar).expect(CHECKED))
 }
 
-/// It takes no scalar that needs reducing. That is a branch on a secret, but a random one takes it with a chance of 2⁻¹⁹⁴.
+/// `graviola` refuses a scalar that is out of range. That is a branch on a secret, but a random one takes it with a chance of 2⁻¹⁹⁴.
 #[cfg(with_graviola)]
 fn graviola_key(scalar: &[u8]) -> Option<StaticPrivateKey> {
     crate::graviola_support::is_usable().then(|| StaticPrivateKey::from_bytes(scalar).ok())?

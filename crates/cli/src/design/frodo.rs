@@ -213,7 +213,7 @@ impl Demands {
         generator.map_or(demands, |_| demands.for_frodokem())
     }
 
-    /// Its steps cannot be shared out, so such a set is not refused.
+    /// Grover's search does not parallelise well, so a set that it undercuts is not refused.
     fn warn_of_grover(&self, security: f64, set: &FrodoSet) {
         let bits = key_bits(set).min(256);
         if self.model != Model::Classical && security > f64::from(bits / 2 + 16) {

@@ -24,7 +24,7 @@ impl<K: Kem> EphemeralSecret<K> {
     }
 
     /// The shared secret in the peer's `ciphertext`. An altered ciphertext of the right length
-    /// is not reported: confirm the key, as the handshakes of `latkex-ake` do.
+    /// is seldom reported: confirm the key, as the handshakes of `latkex-ake` do.
     pub fn decapsulate(self, ciphertext: &[u8]) -> Result<SharedSecret, Error> {
         self.decapsulate_with(None, ciphertext)
     }

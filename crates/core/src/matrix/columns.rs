@@ -11,9 +11,9 @@ use super::{Matrix, Panel, STRIP_ROWS};
 
 /// How many lines ahead a product fetches. The processor's own prefetcher stops at each page's end.
 const AHEAD: usize = 32;
-/// The same for two columns at once, which must reach past both.
+/// The same for two columns at once, which reaches past both in the standard sets.
 const FAR_AHEAD: usize = 96;
-/// These many columns take at most 172 KB, and so stay in the second cache.
+/// These many columns take at most 172 KB in the standard sets, and so stay in the second cache.
 const BLOCK: usize = 64;
 
 /// A matrix held column after column. A product reads it once from start to end, as dot products

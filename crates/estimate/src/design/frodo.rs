@@ -122,7 +122,7 @@ impl FrodoDemands {
         }
     }
 
-    /// Judges the security by another convention. The Frodo paper's also take it after the reduction.
+    /// Judges the security by another convention. Under the Frodo paper's, it is the security after the reduction.
     #[must_use]
     pub fn by(self, convention: Convention) -> Self {
         Self { convention, ..self }

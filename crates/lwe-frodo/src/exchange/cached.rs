@@ -12,11 +12,11 @@ use super::sets::{Sealed, derive_seed_a};
 use super::{NOISE_SEED_SIZE, key_streams};
 use crate::generate::SEED_A_SIZE;
 
-/// The 2016 sets and their variants. It cannot be implemented elsewhere.
+/// The 2016 sets, their variants, and `CustomFrodo`. It cannot be implemented elsewhere.
 pub trait CachesA: Kem + Sealed {}
 
-/// A public matrix that a server keeps expanded, in at most 1.5 MB that its threads can share. That
-/// spares each key pair the AES. Only the matrix is reused: every secret is fresh, and peers get
+/// A public matrix that a server keeps expanded, in 2n² bytes that its threads can share, or 1.1 MB
+/// for Frodo-Recommended. That spares each key pair the AES. Only the matrix is reused: every secret is fresh, and peers get
 /// ordinary public keys.
 ///
 /// Work spent on one matrix counts against every exchange that used it, so do not keep it for long.
