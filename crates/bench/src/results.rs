@@ -97,6 +97,8 @@ pub struct Setting {
     pub passes: usize,
     /// How often each HTTPS experiment was.
     pub https_passes: usize,
+    /// How many passes were made for each of those, which were the calmest.
+    pub tries: Option<usize>,
     /// The clients behind its rates.
     pub clients: usize,
     /// How long the run took.

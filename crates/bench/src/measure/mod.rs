@@ -3,6 +3,7 @@
 //! A processor's speed drifts, so a run makes several short passes over everything. A slow spell
 //! then spoils one pass of many cases, which their medians ignore, and not every pass of a few.
 
+mod calm;
 mod clock;
 mod https;
 
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
+use self::calm::{Probed, calmest};
 use crate::cases::{self, Case, Stopwatch};
 use crate::https::{Certificate, key_exchanges};
 use crate::results::{Figure, Results, Setting, Timing};
@@ -24,10 +26,12 @@ const RETRYING_FACTOR: u32 = 5;
 pub struct Effort {
     /// What the report calls it.
     pub mode: &'static str,
-    /// The passes over the cases, and the least time for each case in each.
+    /// The passes over the cases that count, and the least time for each case in each.
     pub cases: (usize, Duration),
     /// The same for each load of the HTTPS experiment.
     pub https: (usize, Duration),
+    /// How many passes are made for each that counts.
+    pub tries: usize,
     /// How many clients run at once, which is enough to saturate the machine. A power of two.
     pub clients: usize,
 }
@@ -38,13 +42,15 @@ impl Effort {
         mode: "quick",
         cases: (7, Duration::from_millis(12)),
         https: (5, Duration::from_millis(70)),
+        tries: 1,
         clients: 8,
     };
     /// About a quarter of an hour.
     pub const FULL: Self = Self {
         mode: "full",
-        cases: (15, Duration::from_millis(80)),
-        https: (7, Duration::from_millis(350)),
+        cases: (15, Duration::from_millis(25)),
+        https: (7, Duration::from_millis(120)),
+        tries: 3,
         clients: 16,
     };
 }
@@ -72,7 +78,10 @@ pub fn run(
     );
     let https_passes = if filter.is_some() { 0 } else { effort.https.0 };
     let experiments = key_exchanges().len() * Certificate::ALL.len();
-    let (mut done, steps) = (0, cases.len() * effort.cases.0 + experiments * https_passes);
+    let (mut done, steps) = (
+        0,
+        effort.tries * (cases.len() * effort.cases.0 + experiments * https_passes),
+    );
     let mut clock = Vec::new();
     let step = &mut |name: &str| {
         progress(done, steps, name);
@@ -109,6 +118,7 @@ pub fn run(
         release: !cfg!(debug_assertions),
         passes: effort.cases.0,
         https_passes,
+        tries: Some(effort.tries),
         clients: effort.clients,
         seconds: start.elapsed().as_secs(),
     };
@@ -141,15 +151,15 @@ fn time_cases(
         .map(|case| vec![Vec::new(); case.variants().len()])
         .collect();
     let mut yardstick = Vec::new();
-    for _ in 0..passes {
-        yardstick.push(clock::yardstick(4 * time));
+    for _ in 0..passes * effort.tries {
+        yardstick.push(Probed::here(|| clock::yardstick(4 * time)));
         for ((case, round), seen) in cases.iter().zip(&mut rounds).zip(&mut seen) {
             step(&case.name());
             let round = round.get_or_insert_with(|| case.prepare());
             let time = time * if case.retries { RETRYING_FACTOR } else { 1 };
             for ((_, backend), seen) in case.variants().into_iter().zip(seen) {
                 backend.force()?;
-                seen.push(measure(round, case, time));
+                seen.push(Probed::here(|| measure(round, case, time)));
             }
         }
     }
@@ -157,6 +167,7 @@ fn time_cases(
     let mut timings = Vec::new();
     for ((case, round), seen) in cases.iter().zip(rounds.iter_mut().flatten()).zip(seen) {
         for ((variant, backend), seen) in case.variants().into_iter().zip(seen) {
+            let seen = calmest(&seen, passes);
             let mut scales = Stopwatch::weighing(case.operations);
             backend.force()?;
             round(&mut scales);
@@ -183,6 +194,7 @@ fn time_cases(
             });
         }
     }
+    let yardstick = Vec::from_iter(calmest(&yardstick, passes).into_iter().copied());
     Ok((timings, Figure::of(&yardstick)))
 }
 

@@ -160,8 +160,12 @@ fn setting(results: &Results, page: &mut Document) {
         (
             "figures",
             format!(
-                "the median of {} passes' means, or of {} passes for HTTPS",
-                setting.passes, setting.https_passes
+                "the median of {} passes' means, or of {} passes for HTTPS{}",
+                setting.passes, setting.https_passes,
+                match setting.tries {
+                    Some(tries @ 2..) => format!(". They are the one in {tries} at which a probe found the machine calmest"),
+                    _ => String::new(),
+                }
             ),
         ),
         (

@@ -13,6 +13,7 @@ const ONCE: Effort = Effort {
     mode: "test",
     cases: (1, Duration::ZERO),
     https: (1, Duration::ZERO),
+    tries: 1,
     clients: 2,
 };
 
