@@ -13,7 +13,7 @@ use latkex_bench::cases::{self, Case};
 use latkex_bench::comparison;
 use latkex_bench::measure::{self, Effort};
 use latkex_bench::peers::{self, Row};
-use latkex_bench::report::{FILES, TOO_NOISY, conclusions, contradictions, render};
+use latkex_bench::report::{FILES, conclusions, contradictions, noise_warning, render};
 use latkex_bench::results::{Results, Setting};
 use latkex_estimate::SetFile;
 
@@ -120,8 +120,8 @@ impl Folder {
             self.write(name, &content)?;
         }
         let mut out = io::stdout().lock();
-        if results.is_too_noisy() {
-            writeln!(out, "{TOO_NOISY}")?;
+        if let Some(warning) = noise_warning(results) {
+            writeln!(out, "{warning}")?;
         }
         if results.setting.filter.is_none() {
             for conclusion in conclusions(results)? {

@@ -219,7 +219,14 @@ impl Results {
 
     /// Whether the passes disagree so much that differences of a tenth or more may be the machine's.
     pub fn is_too_noisy(&self) -> bool {
-        (self.spreads().iter()).any(|(_, [usual, high])| *usual > 0.05 || *high > 0.2)
+        !self.noisy_parts().is_empty()
+    }
+
+    /// Those of the [`spreads`](Self::spreads) that are too wide.
+    pub fn noisy_parts(&self) -> Vec<&'static str> {
+        let is_wide = |(_, [usual, high]): &(&str, [f64; 2])| *usual > 0.05 || *high > 0.2;
+        let spreads = self.spreads().into_iter();
+        spreads.filter(is_wide).map(|it| it.0).collect()
     }
 
     /// The cycles that a time's median stands for, at the run's median clock.

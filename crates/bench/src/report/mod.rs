@@ -32,9 +32,16 @@ pub const FILES: [&str; 10] = [
     "time-level.svg",
 ];
 
-/// What stands at the top of such a run.
-pub const TOO_NOISY: &str = "This run is too noisy: its passes disagree by over 5% for most times, or by over 20% for a tenth \
-    of them. Run it again with nothing else running.";
+/// What stands at the top of a run that is too noisy.
+pub fn noise_warning(results: &Results) -> Option<String> {
+    let parts = results.noisy_parts().join("s and its ");
+    results.is_too_noisy().then(|| {
+        format!(
+            "This run is too noisy in its {parts}s: the passes disagree by over 5% for most of them, or by over 20% \
+            for a tenth. Those need a run on a quieter machine."
+        )
+    })
+}
 
 /// Each file's name and contents. A run with a filter gets only the tables of its own cases.
 pub fn render(results: &Results) -> Result<Vec<(&'static str, String)>> {
@@ -115,8 +122,8 @@ fn setting(results: &Results, page: &mut Document) {
         format!("{usual:.1}% for the median {what}, and at most {high:.1}% for nine in ten")
     });
     page.section("This run");
-    if results.is_too_noisy() {
-        page.text(TOO_NOISY);
+    if let Some(warning) = noise_warning(results) {
+        page.text(&warning);
     }
     if !setting.release {
         page.text("This is a debug build, so its times mislead. Run it again with --release.");
