@@ -177,6 +177,12 @@ fn close_pipes(child: &mut std::process::Child) {
 #[test]
 fn a_hangup_is_a_clean_end_only_after_both_pipes_have_closed_as_at_sshs_logout() {
     use rustix::process::{Pid, Signal, kill_process};
+    if latkex_simd::system::ignores_hangups() {
+        // Past the harness, which would hide it.
+        let said =
+            b"SKIPPED: the test of a hangup, as this process ignores SIGHUP, such as under nohup\n";
+        return std::io::stderr().write_all(said).unwrap();
+    }
     let folder = parties(SUITE);
     for is_logout in [true, false] {
         let (mut client, stream) = connect_to_library(&folder, "billing");
