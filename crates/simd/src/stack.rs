@@ -26,9 +26,8 @@ const LINK: usize = 2 << 10;
 pub fn wipe_stack(depth: usize) {
     if depth > USUAL && !ML_KEM.contains(&depth) {
         let depth = depth.saturating_add(if OPTIMISED { 0 } else { UNOPTIMISED_EXCESS });
-        // Padding lies between the frames of a chain. The second chain's lies elsewhere.
-        chain::<LINK>(depth);
-        return chain::<{ LINK / 2 }>(depth);
+        chain(depth);
+        return zeroize::zeroize_stack::<{ 2 * LINK }>();
     }
     if !OPTIMISED {
         return match depth {
@@ -51,15 +50,17 @@ pub fn wipe_stack(depth: usize) {
     );
 }
 
-/// Zeroes `depth` bytes in a frame of `FIRST` bytes and as many more as it takes.
+/// Descends through `depth` bytes, and zeroes them on the way back. Each frame holds padding and the
+/// caller's saved registers, so each level zeroes two frames below itself, which covers those of the last wipe.
 #[inline(never)]
-fn chain<const FIRST: usize>(depth: usize) {
-    let frame = [0u8; FIRST];
+fn chain(depth: usize) {
+    let frame = MaybeUninit::<[u8; LINK]>::uninit();
     zeroize::optimization_barrier(&frame);
-    if depth > FIRST {
-        chain::<LINK>(depth - FIRST);
+    if depth > 3 * LINK {
+        chain(depth - LINK);
     }
-    // Or the next frame could take this one's place.
+    zeroize::zeroize_stack::<{ 2 * LINK }>();
+    // Or the frames below could take this one's place.
     zeroize::optimization_barrier(&frame);
 }
 
