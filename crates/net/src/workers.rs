@@ -45,7 +45,8 @@ pub async fn on_thread<T: Send + 'static>(
     (outcome.await).map_err(|_| io::Error::other("the work for this connection panicked"))
 }
 
-fn submit(work: impl FnOnce() + Send + 'static) {
+/// As [`on_thread`], for work that nobody awaits.
+pub fn submit(work: impl FnOnce() + Send + 'static) {
     let job: Box<dyn FnOnce() + Send> = Box::new(|| drop(catch_unwind(AssertUnwindSafe(work))));
     let mut pool = lock(&POOL);
     if pool.jobs.len() >= pool.idle {

@@ -74,15 +74,9 @@ impl Slot {
         lock(&self.progress).is_dispensable = is_dispensable;
     }
 
-    /// Whether it is its listener's only work. The listener and each handshake hold one reference to `workers`.
+    /// Whether its listener has no other handshake, each of which would hold `workers` as the listener does.
     pub(crate) fn is_alone(&self) -> bool {
         Arc::strong_count(&self.workers) <= 2
-    }
-
-    /// Runs `work` once a worker is free, even if this handshake has ended by then.
-    pub(crate) fn compute_unawaited(&self, work: impl FnOnce() + Send + 'static) {
-        let workers = self.workers.clone();
-        tokio::spawn(async move { crate::workers::run(&workers, work).await });
     }
 
     /// Runs `work` off the runtime's threads. A source queues for its own turns first, so one that

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use crate::{Fingerprint, PeerKey};
+use crate::{Fingerprint, PeerKey, workers};
 
 /// That is 15 MB in the default suite. More would not stay in the processor's cache, and a matrix from
 /// memory is no faster than a new one.
@@ -23,18 +23,18 @@ pub struct FrequentPeers {
 }
 
 impl FrequentPeers {
-    /// The prepared form of `key`, or else `key`. A prepared key may carry an outdated name.
+    /// A faster form of the key that a store has given, or else that key. The name may be an old one.
     pub fn fastest<'a>(&'a self, key: &'a PeerKey) -> &'a PeerKey {
         let prepared = self.prepared.get(key.fingerprint());
         prepared.and_then(|it| it.get()).unwrap_or(key)
     }
 
-    /// Counts a handshake that has succeeded. If its key has earned a place, gives the work of preparing it.
-    pub fn visit(&mut self, key: PeerKey) -> Option<impl FnOnce() + Send + use<>> {
-        self.count(*key.fingerprint()).then(|| {
+    /// Counts a handshake that has succeeded.
+    pub fn visit(&mut self, key: PeerKey) {
+        if self.count(*key.fingerprint()) {
             let place = self.prepared[key.fingerprint()].clone();
-            move || drop(place.set(key.into_prepared()))
-        })
+            workers::submit(move || drop(place.set(key.into_prepared())));
+        }
     }
 
     /// Says whether `peer` has now been given a place.
@@ -99,7 +99,8 @@ mod tests {
         let key = PeerKey::from(Identity::<S>::generate(&mut latkex_testkit::rng(1)).public());
         let mut peers = FrequentPeers::default();
         assert_eq!(peers.fastest(&key).name(), None);
-        peers.visit(key.clone().with_name("kept")).unwrap()();
+        peers.visit(key.clone().with_name("kept"));
+        peers.prepared[key.fingerprint()].wait();
         assert_eq!(peers.fastest(&key).name(), Some("kept"));
     }
 

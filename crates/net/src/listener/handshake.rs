@@ -48,7 +48,7 @@ pub(super) async fn respond(
     };
     let (orders, mut key) = (shared.open_streams.later_orders(), None);
     let mut step = lock(&shared.server).start();
-    // The first look-up or computation answers message 1, and a later one message 3.
+    // A look-up or work is for message 1, and then for message 3.
     let mut stage = Stage::Offered;
     let session = loop {
         step = match step {
@@ -85,9 +85,8 @@ pub(super) async fn respond(
     if !find(peer.fingerprint).await?.is_some_and(is_same) {
         return Err(Error::from(latkex_ake::Error::UnknownPeer(peer.fingerprint)).into());
     }
-    if let Some(prepare) = key.and_then(|key| lock(&shared.frequent_peers).visit(key)) {
-        slot.compute_unawaited(prepare);
-    }
+    key.into_iter()
+        .for_each(|key| lock(&shared.frequent_peers).visit(key));
     // This accepts the client.
     stream.flush().await?;
     place.send(stream);
