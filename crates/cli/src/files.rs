@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use latkex_ake::keyfile::{Error, KEY_ITSELF, is_key_itself};
+use latkex_ake::keyfile::{Error, check_name};
 use zeroize::Zeroizing;
 
 use crate::stdio::{self, Stdio};
@@ -21,7 +21,7 @@ pub fn is_standard(path: &Path) -> bool {
 pub fn name(path: &Path) -> impl Display {
     match is_standard(path) {
         true => Path::new("standard input").display(),
-        false if is_key_itself(path) => Path::new("the file").display(),
+        false if check_name(path).is_err() => Path::new("the file").display(),
         false => path.display(),
     }
 }
@@ -29,8 +29,7 @@ pub fn name(path: &Path) -> impl Display {
 pub fn open(path: &Path) -> io::Result<Stdio> {
     match is_standard(path) {
         true => stdio::input(),
-        false if is_key_itself(path) => Err(io::Error::other(KEY_ITSELF)),
-        false => File::open(path).map(Stdio::from),
+        false => check_name(path).and_then(|()| File::open(path).map(Stdio::from)),
     }
 }
 

@@ -54,7 +54,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::error::ContextValue;
+use clap::error::{ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use latkex_ake::catalogue::Listing;
 use latkex_core::Backend;
@@ -267,10 +267,10 @@ fn exit_for_usage(mut error: clap::Error) -> ! {
         _ => None,
     });
     for (kind, text) in Vec::from_iter(quoted) {
-        if text.contains("-----BEGIN") {
-            Arguments::command()
-                .error(error.kind(), latkex_ake::keyfile::KEY_ITSELF)
-                .exit();
+        // An option's value, such as hex, may be long and yet no key.
+        let is_stray = error.kind() == ErrorKind::UnknownArgument || text.contains("-----BEGIN");
+        if is_stray && let Err(refusal) = latkex_ake::keyfile::check_name(&text) {
+            Arguments::command().error(error.kind(), refusal).exit();
         }
         error.insert(kind, ContextValue::String(text));
     }

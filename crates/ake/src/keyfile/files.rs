@@ -14,8 +14,6 @@ use super::{Error, Key, KeyFile, SIZE_LIMIT};
 
 /// An ML-DSA seed in PKCS#8, in Base64.
 const SHORTEST_KEY: usize = 72;
-#[doc(hidden)]
-pub const KEY_ITSELF: &str = "no file has this name, which may be a key and so is not shown: give a file's name, and not its contents";
 
 /// Reads a key of this type from a PEM or DER file. Errors name the file.
 pub fn load<K: Key>(path: impl AsRef<Path>) -> io::Result<K> {
@@ -67,24 +65,32 @@ fn shown(path: &Path) -> String {
     path.to_string_lossy().chars().map(escape).collect()
 }
 
-/// Whether a user has given a key, as PEM or in Base64, in place of its file's name. No message may quote it.
-#[doc(hidden)]
-pub fn is_key_itself(path: &Path) -> bool {
-    let text = path.to_string_lossy();
+/// Refuses a key, as PEM or in Base64, that was given in place of its file's name. Ask this before you
+/// quote a name in a message of your own. latkex's errors never quote such a name.
+pub fn check_name(path: impl AsRef<Path>) -> io::Result<()> {
+    let (path, text) = (path.as_ref(), path.as_ref().to_string_lossy());
     let is_base64 =
         |it: char| it.is_ascii_alphanumeric() || it.is_whitespace() || "+/=".contains(it);
     let is_encoded = text.len() >= SHORTEST_KEY && text.chars().all(is_base64);
-    (is_encoded || text.contains("-----BEGIN")) && !path.exists()
+    if (is_encoded || text.contains("-----BEGIN")) && !path.exists() {
+        let message = "no file has this name, which may be a key and so is not shown: \
+                       give a file's name, and not its contents";
+        return Err(io::Error::new(ErrorKind::NotFound, message));
+    }
+    Ok(())
 }
 
 fn failure(verb: &str, path: &Path, error: io::Error) -> io::Error {
-    let (is_key, path) = (is_key_itself(path), shown(path));
-    let message = match error.kind() {
-        _ if is_key => KEY_ITSELF.into(),
-        ErrorKind::AlreadyExists => format!("{path} exists, and key files are never overwritten"),
-        _ => format!("cannot {verb} {path}: {error}"),
+    let (kind, name) = (error.kind(), shown(path));
+    let message = match check_name(path) {
+        // The error's own text may quote the name.
+        Err(hint) => format!("cannot {verb} the file ({kind}); {hint}"),
+        Ok(()) if kind == ErrorKind::AlreadyExists => {
+            format!("{name} exists, and key files are never overwritten")
+        }
+        Ok(()) => format!("cannot {verb} {name}: {error}"),
     };
-    io::Error::new(error.kind(), message)
+    io::Error::new(kind, message)
 }
 
 fn refusal(path: &Path, cause: Error) -> io::Error {

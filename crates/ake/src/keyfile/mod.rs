@@ -49,7 +49,7 @@ pub use error::Error;
 #[cfg(all(feature = "std", not(target_os = "unknown")))]
 pub(crate) use files::load_with;
 #[cfg(all(feature = "std", not(target_os = "unknown")))]
-pub use files::{KEY_ITSELF, is_key_itself, load, save};
+pub use files::{check_name, load, save};
 pub use key::{Key, Kind};
 #[cfg(feature = "serde")]
 pub use serialise::Exposed;

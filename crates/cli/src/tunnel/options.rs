@@ -4,10 +4,10 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use clap::{Arg, Args};
-use latkex_ake::keyfile::{KEY_ITSELF, is_key_itself};
+use latkex_ake::keyfile::check_name;
 use latkex_net::Options;
 use latkex_net::tunnel::{self, Backend};
 
@@ -86,11 +86,7 @@ impl Tunnel {
                 !files::is_standard(path),
                 "keys are read again at SIGHUP, so they cannot come from standard input"
             );
-            ensure!(
-                !is_key_itself(path),
-                "--{id} or {}: {KEY_ITSELF}",
-                variable(id)
-            );
+            check_name(path).with_context(|| format!("--{id} or {}", variable(id)))?;
         }
         // clap could split them only on the command line too, where a path may have any character.
         Ok(lists.map(|(id, paths)| match env::var_os(variable(id)) {

@@ -238,6 +238,7 @@ fn options_come_from_the_environment_and_a_key_there_is_not_printed() {
             run("serve", key),
             given("decaps --ciphertext c --secret"),
             given("pubkey"),
+            given("pubkey server.key"),
             given("estimate --set"),
         ] {
             assert!(ended.err.contains("not its contents") && !ended.err.contains(&body[64..128]));

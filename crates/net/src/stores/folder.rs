@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use latkex_ake::keyfile::{KEY_ITSELF, is_key_itself};
+use latkex_ake::keyfile::check_name;
 
 use crate::{Fingerprint, MemoryStore, PeerKey, PeerStore, Revoker, StoreError, lock, meters};
 
@@ -144,10 +144,8 @@ fn stamp(file: &Path, may_be_pipe: bool) -> io::Result<Stamp> {
 }
 
 fn unreadable(path: &Path, error: io::Error) -> io::Error {
-    match is_key_itself(path) {
-        true => io::Error::new(error.kind(), KEY_ITSELF),
-        false => io::Error::new(error.kind(), format!("cannot read {path:?}: {error}")),
-    }
+    let named = || io::Error::new(error.kind(), format!("cannot read {path:?}: {error}"));
+    check_name(path).err().unwrap_or_else(named)
 }
 
 fn files_at(path: &Path) -> io::Result<Vec<PathBuf>> {

@@ -230,4 +230,7 @@ fn a_key_in_place_of_its_files_name_is_not_quoted() {
             assert!(said.contains("not its contents") && !said.contains(&body[64..128]));
         }
     }
+    // A real path can look like Base64, so the cause is still given.
+    let error = keyfile::save("/dev/null/a".repeat(8), &server()).unwrap_err();
+    assert!(error.to_string().contains("not a directory"), "{error}");
 }
