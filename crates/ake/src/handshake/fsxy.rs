@@ -73,6 +73,26 @@ use crate::{Error, Identity, KeyError, PublicIdentity, Suite};
 /// }
 /// Identity::<Unfit>::generate(&mut rand::rng());
 /// ```
+///
+/// Nor can one whose secret has only 64 bits:
+///
+/// ```compile_fail,E0080
+/// # use {latkex_ake::*, latkex_lwe_frodo::research::*};
+/// # enum Unfit {}
+/// # enum Short {}
+/// # impl FrodoKemDesign for Short {
+/// #   const NAME: &str = "short";
+/// #   const GENERATOR: Generator = Generator::Aes;
+/// #   const PARAMETERS: FrodoParameters = FrodoParameters {
+/// #       n: 592, q: 16384, variance: 1.0, weights: &[1570, 990, 248, 24, 1], bits_per_entry: 1, n_bar: 8, m_bar: 8,
+/// #   };
+/// # }
+/// impl Suite for Unfit {
+/// #   const NAME: &str = "unfit";
+///     type Protocol = Fsxy<CustomFrodoKem<Short>, CustomFrodoKem<Short>>;
+/// }
+/// Identity::<Unfit>::generate(&mut rand::rng());
+/// ```
 #[derive(Debug)]
 pub struct Fsxy<Static: StaticKem, Ephemeral: Kem>(PhantomData<(Static, Ephemeral)>);
 
