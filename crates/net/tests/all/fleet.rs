@@ -1,6 +1,7 @@
 //! The rotations of `docs/operating.md`, step by step, while requests run.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use tokio::task::JoinSet;
@@ -16,20 +17,28 @@ struct Fleet {
     clients: Vec<Connector>,
     /// The client and the server's identity, for each request since the last look.
     served: Arc<Mutex<Vec<(Fingerprint, Fingerprint)>>>,
+    /// For each client and server, how many requests have been answered.
+    answered: Vec<Arc<AtomicU64>>,
     traffic: JoinSet<io::Result<()>>,
 }
 
 impl Fleet {
     async fn start<S: ConfirmingSuite>(server: &Identity<S>, client: &Identity<S>) -> Self {
         let clients = Vec::from_iter((0..CLIENTS).map(|_| connector(client, server)));
-        let (mut servers, mut traffic) = (Vec::new(), JoinSet::new());
+        let (mut servers, mut answered, mut traffic) = (Vec::new(), Vec::new(), JoinSet::new());
         let served = Arc::<Mutex<Vec<_>>>::default();
         for _ in 0..SERVERS {
             let peers = MemoryStore::new([client.public()]);
             let mut listener = listen(server.clone(), peers.clone()).await;
             servers.push((listener.control(), peers));
             for connector in &clients {
-                traffic.spawn(ask_for_ever(connector.clone(), listener.local_addr()));
+                let count = Arc::<AtomicU64>::default();
+                answered.push(count.clone());
+                traffic.spawn(ask_for_ever(
+                    connector.clone(),
+                    listener.local_addr(),
+                    count,
+                ));
             }
             let served = served.clone();
             traffic.spawn(async move {
@@ -49,15 +58,18 @@ impl Fleet {
             servers,
             clients,
             served,
+            answered,
             traffic,
         }
     }
 
-    /// Lets some requests through, and says who made them. None may have failed.
-    async fn watch(&mut self, count: usize) -> HashSet<(Fingerprint, Fingerprint)> {
+    /// Lets two requests through from each client to each server, and says who made them. None may have
+    /// failed. The first may have begun with the keys of the step before, so the next step must wait for it.
+    async fn watch(&mut self) -> HashSet<(Fingerprint, Fingerprint)> {
         self.served.lock().unwrap().clear();
+        let goals = Vec::from_iter(self.answered.iter().map(|it| (it, it.load(SeqCst) + 2)));
         tokio::select! {
-            () = until(|| self.served.lock().unwrap().len() >= count) => {}
+            () = until(|| goals.iter().all(|(count, goal)| count.load(SeqCst) >= *goal)) => {}
             ended = self.traffic.join_next() => panic!("a request failed: {ended:?}"),
         }
         self.served.lock().unwrap().drain(..).collect()
@@ -65,7 +77,7 @@ impl Fleet {
 
     /// Waits until only this client and this server's identity are seen.
     async fn settle(&mut self, client: Fingerprint, server: Fingerprint) {
-        soon(async { while self.watch(30).await != HashSet::from([(client, server)]) {} }).await;
+        soon(async { while self.watch().await != HashSet::from([(client, server)]) {} }).await;
     }
 
     async fn deploy_servers(&mut self, keys: impl Into<KeyRing>, peers: &[PeerKey]) {
@@ -74,7 +86,7 @@ impl Fleet {
             store.replace(peers.iter().cloned());
             control.set_keys(keys.clone());
             control.close_removed_peers().await.unwrap();
-            self.watch(12).await;
+            self.watch().await;
         }
     }
 
@@ -84,18 +96,23 @@ impl Fleet {
             connector
                 .replace(keys.clone(), servers.iter().cloned())
                 .unwrap();
-            self.watch(12).await;
+            self.watch().await;
         }
     }
 }
 
-async fn ask_for_ever(connector: Connector, address: SocketAddr) -> io::Result<()> {
-    for number in 0.. {
+async fn ask_for_ever(
+    connector: Connector,
+    address: SocketAddr,
+    answered: Arc<AtomicU64>,
+) -> io::Result<()> {
+    loop {
+        let number = answered.load(SeqCst);
         let mut stream = connector.connect(address).await?;
         stream.write_u64(number).await?;
         assert_eq!(stream.read_u64().await?, !number);
+        answered.fetch_add(1, SeqCst);
     }
-    Ok(())
 }
 
 fn key<S: ConfirmingSuite>(identity: &Identity<S>) -> PeerKey {
