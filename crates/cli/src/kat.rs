@@ -100,7 +100,7 @@ fn answers(
             ("ct", ciphertext),
             ("ss", sent),
         ] {
-            writeln!(out, "{field} = {}", hex::encode_upper(bytes))?;
+            writeln!(out, "{field} = {}", base16ct::upper::encode_string(bytes))?;
         }
         writeln!(out)?;
     }

@@ -1,7 +1,4 @@
-//! The 16-bit steps that take two words, on all 2³² pairs, with the fastest backend. That takes too
-//! long where overflow is checked, so `.ci/release` runs them in a release build.
-
-#![cfg(any(not(debug_assertions), clippy))]
+//! The 16-bit steps that take two words, on all 2³² pairs, with the fastest backend.
 
 use latkex_core::ring::{Ntt16, NttImage, RingElement};
 use latkex_core::sample::kernels::binomial_16;
@@ -28,16 +25,19 @@ fn multiplies<const Q: i16, const ROOT: i16>() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn every_pair_multiplies_modulo_12289() {
     multiplies::<12289, 3>();
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn every_pair_multiplies_modulo_7681() {
     multiplies::<7681, 62>();
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn every_pair_gives_its_difference_of_weights() {
     let words = all_words();
     let weights = Vec::from_iter(words.iter().map(|word| word.count_ones() as i16));

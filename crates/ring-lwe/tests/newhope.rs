@@ -27,8 +27,12 @@ fn check_rejection<K: CcaKem>() {
 }
 
 #[test]
-fn any_changed_bit_gives_exactly_the_rejection_secret() {
+fn any_changed_bit_gives_exactly_the_rejection_secret_at_512() {
     check_rejection::<NewHope512Cca>();
+}
+
+#[test]
+fn any_changed_bit_gives_exactly_the_rejection_secret_at_1024() {
     check_rejection::<NewHope1024Cca>();
 }
 

@@ -7,7 +7,7 @@ pub mod bounds;
 use std::convert::Infallible;
 use std::io::Write;
 use std::path::Path;
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Condvar, Mutex, Once};
 
 use latkex_simd::Backend;
 use proptest::prelude::*;
@@ -41,12 +41,35 @@ pub fn backends() -> Vec<Backend> {
 
 /// Runs `test` with each available backend forced in turn.
 pub fn on_each_backend(mut test: impl FnMut(Backend)) {
-    // The choice is process-wide, and tests run in parallel.
-    static CHOICE: Mutex<()> = Mutex::new(());
-    let _held = CHOICE.lock().unwrap_or_else(PoisonError::into_inner);
     for backend in backends() {
-        backend.force().unwrap();
+        let _turn = Turn::of(backend);
         test(backend);
+    }
+}
+
+/// The choice of a backend is process-wide, so only tests that want the same one run at once.
+struct Turn;
+
+static HOLDERS: Mutex<usize> = Mutex::new(0);
+static CHANGED: Condvar = Condvar::new();
+
+impl Turn {
+    fn of(backend: Backend) -> Self {
+        let is_taken = |holders: &mut usize| *holders > 0 && Backend::active() != backend;
+        let mut holders = CHANGED
+            .wait_while(HOLDERS.lock().unwrap(), is_taken)
+            .unwrap();
+        backend.force().unwrap();
+        *holders += 1;
+        CHANGED.notify_all();
+        Self
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        *HOLDERS.lock().unwrap() -= 1;
+        CHANGED.notify_all();
     }
 }
 

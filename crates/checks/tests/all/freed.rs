@@ -5,12 +5,12 @@
 
 use std::alloc::System;
 use std::cell::Cell;
-use std::collections::HashSet;
 use std::mem::ManuallyDrop;
 
 use latkex_heap::Inspected;
 use latkex_simd::taint::count_undefined;
 use rand::RngExt;
+use rustc_hash::FxHashSet;
 
 use crate::exercise::{self, Exercise, Recording};
 
@@ -51,7 +51,7 @@ fn watch<T>(operation: impl FnOnce() -> T) -> (T, Vec<u8>) {
 const WINDOW: usize = 16;
 
 /// The windows of `secret` that are not public even in part.
-fn private_pieces<'a>(secret: &'a [u8], public: &HashSet<&[u8]>) -> Vec<&'a [u8]> {
+fn private_pieces<'a>(secret: &'a [u8], public: &FxHashSet<&[u8]>) -> Vec<&'a [u8]> {
     let mut known = vec![false; secret.len()];
     for (start, piece) in secret.windows(WINDOW).enumerate() {
         if public.contains(piece) {
@@ -75,7 +75,7 @@ fn leaks(exercise: Exercise) -> usize {
         .flat_map(|bytes| bytes.windows(WINDOW))
         .collect();
     let secrets = recording.secrets.iter().chain(&recording.rng.1);
-    let pieces: HashSet<_> = secrets
+    let pieces: FxHashSet<_> = secrets
         .flat_map(|bytes| private_pieces(bytes, &public))
         .collect();
     assert!(!pieces.is_empty());

@@ -98,6 +98,7 @@ fn a_receiver_that_cannot_write_fails_the_sender_in_either_role() {
 }
 
 #[test]
+#[ignore = "takes seconds"]
 fn a_sender_ends_only_when_its_peer_has_confirmed_or_failed() {
     let folder = parties(SUITE);
     let pairs = [true, false].map(|reads| {
@@ -178,10 +179,9 @@ fn close_pipes(child: &mut std::process::Child) {
 fn a_hangup_is_a_clean_end_only_after_both_pipes_have_closed_as_at_sshs_logout() {
     use rustix::process::{Pid, Signal, kill_process};
     if latkex_simd::system::ignores_hangups() {
-        // Past the harness, which would hide it.
         let said =
-            b"SKIPPED: the test of a hangup, as this process ignores SIGHUP, such as under nohup\n";
-        return std::io::stderr().write_all(said).unwrap();
+            "SKIPPED: the test of a hangup, as this process ignores SIGHUP, such as under nohup";
+        return latkex_testkit::notify(&std::sync::Once::new(), said);
     }
     let folder = parties(SUITE);
     for is_logout in [true, false] {

@@ -49,27 +49,38 @@ fn no_table_of_six_bits_is_closer() {
 }
 
 /// Each demand is what the paper's Tables 2 and 3 print for the set. The bytes include A's seed.
+fn beats_the_paper(
+    (security, attacker, key_bits, failure): (f64, Attacker, u32, f64),
+    papers: u32,
+    found: u32,
+) {
+    let mut steps = Vec::new();
+    let demands = FrodoDemands::new(security, attacker, key_bits, failure).by(Convention::Frodo);
+    let set = demands
+        .search(&mut |done, all| steps.push((done, all)))
+        .unwrap();
+    assert!(set.bytes <= papers && set.bytes == found, "{set:?}");
+    assert!(
+        set.security >= security && set.log2_failure <= failure,
+        "{set:?}"
+    );
+    assert!(set.bits_per_entry * set.n_bar * set.m_bar >= key_bits);
+    assert!(steps.iter().copied().eq((0..10).map(|done| (done, 10))));
+}
+
 #[test]
-fn the_search_needs_no_more_bytes_than_the_paper() {
-    for (security, attacker, key_bits, failure, papers, found) in [
-        (132.0, Attacker::Classical, 128, -36.2, 14_232, 13_848),
-        (130.0, Attacker::Quantum, 256, -38.9, 22_584, 21_624),
-        (128.0, Attacker::Plausible, 256, -33.8, 25_944, 25_944),
-    ] {
-        let mut steps = Vec::new();
-        let demands =
-            FrodoDemands::new(security, attacker, key_bits, failure).by(Convention::Frodo);
-        let set = demands
-            .search(&mut |done, all| steps.push((done, all)))
-            .unwrap();
-        assert!(set.bytes <= papers && set.bytes == found, "{set:?}");
-        assert!(
-            set.security >= security && set.log2_failure <= failure,
-            "{set:?}"
-        );
-        assert!(set.bits_per_entry * set.n_bar * set.m_bar >= key_bits);
-        assert!(steps.iter().copied().eq((0..10).map(|done| (done, 10))));
-    }
+fn the_search_needs_no_more_bytes_than_the_classical_set() {
+    beats_the_paper((132.0, Attacker::Classical, 128, -36.2), 14_232, 13_848);
+}
+
+#[test]
+fn the_search_needs_no_more_bytes_than_the_recommended_set() {
+    beats_the_paper((130.0, Attacker::Quantum, 256, -38.9), 22_584, 21_624);
+}
+
+#[test]
+fn the_search_needs_no_more_bytes_than_the_paranoid_set() {
+    beats_the_paper((128.0, Attacker::Plausible, 256, -33.8), 25_944, 25_944);
 }
 
 /// The demands are each standard set's own figures.
