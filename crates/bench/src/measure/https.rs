@@ -42,7 +42,7 @@ fn https_pass(configs: &Configs, certificate: Certificate, effort: Effort) -> Re
             pace,
             time,
         };
-        Probed::everywhere(|| drive(&server, load)).transpose()
+        Probed::everywhere(effort, || drive(&server, load)).transpose()
     };
     let idle = run(1, 1, None, time / 2)?;
     let pages: Vec<_> = PAGES

@@ -3,7 +3,7 @@
 //! A processor's speed drifts, so a run makes several short passes over everything. A slow spell
 //! then spoils one pass of many cases, which their medians ignore, and not every pass of a few.
 
-mod calm;
+pub mod calm;
 mod clock;
 mod https;
 
@@ -152,14 +152,14 @@ fn time_cases(
         .collect();
     let mut yardstick = Vec::new();
     for _ in 0..passes * effort.tries {
-        yardstick.push(Probed::here(|| clock::yardstick(4 * time)));
+        yardstick.push(Probed::here(effort, || clock::yardstick(4 * time)));
         for ((case, round), seen) in cases.iter().zip(&mut rounds).zip(&mut seen) {
             step(&case.name());
             let round = round.get_or_insert_with(|| case.prepare());
             let time = time * if case.retries { RETRYING_FACTOR } else { 1 };
             for ((_, backend), seen) in case.variants().into_iter().zip(seen) {
                 backend.force()?;
-                seen.push(Probed::here(|| measure(round, case, time)));
+                seen.push(Probed::here(effort, || measure(round, case, time)));
             }
         }
     }

@@ -35,7 +35,7 @@ pub const FILES: [&str; 10] = [
 /// What stands at the top of a run that is too noisy.
 pub fn noise_warning(results: &Results) -> Option<String> {
     let parts = results.noisy_parts().join("s and its ");
-    results.is_too_noisy().then(|| {
+    (!parts.is_empty()).then(|| {
         format!(
             "This run is too noisy in its {parts}s: the passes disagree by over 5% for most of them, or by over 20% \
             for a tenth. Those need a run on a quieter machine."

@@ -31,17 +31,6 @@ fn recorded() -> Results {
     serde_json::from_str(&docs_file("results.json")).unwrap()
 }
 
-/// The recorded times as they are, and the HTTPS rates without their spread.
-fn with_steady_https() -> Results {
-    let mut results = recorded();
-    for https in &mut results.https {
-        for rate in https.rates.iter_mut().chain(&mut https.server_rates) {
-            *rate = Figure::of(&[rate.median]);
-        }
-    }
-    results
-}
-
 #[test]
 fn every_scheme_has_a_case_with_its_security() {
     let cases = cases::all();
@@ -242,7 +231,7 @@ fn a_hybrid_that_beats_its_own_half_is_flagged() {
 
 #[test]
 fn a_comparison_marks_only_what_is_beyond_the_spread() {
-    let (mut old, mut new) = (with_steady_https(), with_steady_https());
+    let (mut old, mut new) = (recorded(), recorded());
     for (at, factor) in [1.3, 1.15, 0.7].into_iter().enumerate() {
         let around = |median: f64| Figure::of(&[0.9 * median, median, 1.1 * median]);
         old.timings[0].nanoseconds[at].1 = around(100.0);
@@ -270,16 +259,17 @@ fn a_comparison_marks_only_what_is_beyond_the_spread() {
 
 #[test]
 fn noise_in_the_https_rates_alone_makes_a_run_too_noisy() {
-    let mut results = with_steady_https();
+    let mut results = recorded();
     for rate in results.https.iter_mut().flat_map(|it| &mut it.rates) {
         rate.high = 2.0 * rate.median;
     }
     assert!(texts(&results)[1][..200].contains("This run is too noisy in its HTTPS rates:"));
+    assert!(!recorded().is_too_noisy());
 }
 
 #[test]
 fn a_noisy_run_says_so_first_and_calls_nothing_close_that_is_far_apart() {
-    let mut results = with_steady_https();
+    let mut results = recorded();
     assert!(!texts(&results)[1].contains("This run is too noisy"));
     for (_, time) in results
         .timings
@@ -302,7 +292,7 @@ fn a_noisy_run_says_so_first_and_calls_nothing_close_that_is_far_apart() {
     }
     results.timings[0].nanoseconds[0].1 = Figure::of(&[1.0]);
     assert!(
-        latkex_bench::comparison::compare(&with_steady_https(), &results)
+        latkex_bench::comparison::compare(&recorded(), &results)
             .0
             .iter()
             .all(|it| it.mark().is_none())
@@ -323,4 +313,12 @@ fn a_footprint_is_what_a_step_holds() {
         cfg!(target_os = "linux"),
         "{footprint:?}"
     );
+}
+
+#[test]
+fn the_probe_decides_which_passes_count_and_not_their_values() {
+    use latkex_bench::measure::calm::{Probed, calmest};
+    let all = [(9.0, 1), (2.0, 50), (3.0, 2), (1.0, 40)];
+    let all = all.map(|(slowness, value)| Probed::between(|| slowness, || value));
+    assert_eq!(calmest(&all, 2), [&40, &50]);
 }
