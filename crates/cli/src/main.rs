@@ -54,9 +54,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::error::{ContextValue, ErrorKind};
+use clap::error::{ContextKind, ContextValue};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use latkex_ake::catalogue::Listing;
+use latkex_ake::keyfile::check_name;
 use latkex_core::Backend;
 
 use tunnel::options::{ENVIRONMENT_HELP, from_environment};
@@ -260,19 +261,23 @@ fn print(command: Printing, out: &mut dyn Write) -> Result<()> {
     }
 }
 
-/// clap quotes what the user typed as it is.
+/// clap quotes what the user typed as it is, and its tip may do so again.
 fn exit_for_usage(mut error: clap::Error) -> ! {
+    const HIDDEN: &str =
+        "this is not shown, as it may be a key: give a key file's name, and not its contents";
     let quoted = error.context().filter_map(|(kind, value)| match value {
-        ContextValue::String(text) => Some((kind, stderr::escaped(text))),
+        ContextValue::String(typed) => Some((kind, typed.clone())),
         _ => None,
     });
-    for (kind, text) in Vec::from_iter(quoted) {
-        // An option's value, such as hex, may be long and yet no key.
-        let is_stray = error.kind() == ErrorKind::UnknownArgument || text.contains("-----BEGIN");
-        if is_stray && let Err(refusal) = latkex_ake::keyfile::check_name(&text) {
-            Arguments::command().error(error.kind(), refusal).exit();
+    for (kind, typed) in Vec::from_iter(quoted) {
+        let (shown, tips) = match check_name(&typed) {
+            Ok(()) => (stderr::escaped(&typed), vec![]),
+            Err(_) => ("...".into(), vec![HIDDEN.into()]),
+        };
+        if shown != typed {
+            error.insert(kind, ContextValue::String(shown));
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(tips));
         }
-        error.insert(kind, ContextValue::String(text));
     }
     error.exit()
 }

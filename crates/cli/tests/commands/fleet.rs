@@ -232,7 +232,8 @@ fn options_come_from_the_environment_and_a_key_there_is_not_printed() {
     assert!(printed.matches("peer ").count() == 1 && printed.contains("\"a:b\""));
     let pem = String::from_utf8(folder.read("server.key")).unwrap();
     let body = String::from_iter(pem.lines().filter(|it| !it.starts_with('-')));
-    for key in [&pem, &body] {
+    let wrapped = Vec::from_iter(pem.lines().filter(|it| !it.starts_with('-'))).join("\n");
+    for key in [&pem, &body, &wrapped] {
         let given = |command| end(folder.command(command).arg(key).spawn().unwrap(), "");
         for ended in [
             run("serve", key),
@@ -240,6 +241,8 @@ fn options_come_from_the_environment_and_a_key_there_is_not_printed() {
             given("pubkey"),
             given("pubkey server.key"),
             given("estimate --set"),
+            given("demo --suite"),
+            given("kat"),
         ] {
             assert!(ended.err.contains("not its contents") && !ended.err.contains(&body[64..128]));
         }

@@ -261,6 +261,7 @@ fn users_text_cannot_forge_a_line_or_steer_a_terminal() {
         &["inspect", TEXT][..],
         &["kat", TEXT],
         &[TEXT],
+        &["inspect", &format!("--{TEXT}")],
         &["estimate", "--set", TEXT],
         &[&["serve", "127.0.0.1:0", "--to", TEXT][..], &keys].concat(),
     ] {
