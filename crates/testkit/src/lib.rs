@@ -61,7 +61,6 @@ impl Turn {
             .unwrap();
         backend.force().unwrap();
         *holders += 1;
-        CHANGED.notify_all();
         Self
     }
 }

@@ -85,8 +85,9 @@ pub(super) async fn respond(
     if !find(peer.fingerprint).await?.is_some_and(is_same) {
         return Err(Error::from(latkex_ake::Error::UnknownPeer(peer.fingerprint)).into());
     }
-    key.into_iter()
-        .for_each(|key| lock(&shared.frequent_peers).visit(key));
+    if let Some(key) = key {
+        lock(&shared.frequent_peers).visit(key);
+    }
     // This accepts the client.
     stream.flush().await?;
     place.send(stream);
