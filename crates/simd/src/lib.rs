@@ -52,7 +52,7 @@ pub use backend::{Backend, BackendError};
 pub use chacha::chacha20;
 #[doc(hidden)]
 pub use dispatch::Token;
-pub use stack::{OPTIMISED, STACK_SPACER, wipe_stack};
+pub use stack::{OPTIMISED, STACK_SPACER, inline_if_optimised, wipe_stack};
 pub use tile::{LINE, Line, Tile, Tiles, prefetch, sum_lanes};
 pub use vector::{FusedPairs, Sealed, Simd, Vector};
 pub use wiped::WipedBox;

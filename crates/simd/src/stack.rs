@@ -21,6 +21,14 @@ const UNOPTIMISED_EXCESS: usize = 352 << 10;
 /// The size of each frame in a deeper wipe.
 const LINK: usize = 2 << 10;
 
+/// Runs a piece of an unrolled kernel. An unoptimised build shares no stack among inlined pieces, so
+/// there this is a call, which keeps the kernel within the depth that is wiped.
+#[doc(hidden)]
+#[cfg_attr(not(unoptimised), inline(always))]
+pub fn inline_if_optimised(piece: impl FnOnce()) {
+    piece();
+}
+
 /// Zeroes `depth` bytes below the caller's frame, where the functions that it has just called had
 /// theirs. A depth holds only for an optimised build, so any other zeroes far more.
 pub fn wipe_stack(depth: usize) {

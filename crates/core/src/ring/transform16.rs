@@ -8,7 +8,7 @@
 
 use core::ops::Range;
 
-use latkex_simd::{LINE, Line, Simd, Vector, unroll};
+use latkex_simd::{LINE, Line, Simd, Vector, inline_if_optimised, unroll};
 
 use super::montgomery16::Field;
 
@@ -190,10 +190,12 @@ impl<const N: usize, const Q: i16, const ROOT: i16> Transform<N, Q, ROOT> {
             unroll!(for step in [0, 1, 2, 3, 4, 5, 6] {
                 let layer = layers.start + step;
                 if layer < layers.end {
-                    // Not written out, which would double an unoptimised build's frame.
                     for way in 0..ways {
                         let (place, x) = ((firsts[way], bit), &mut quartets[way]);
-                        Self::layer::<S, BIT_REVERSED>(simd, layer, place, twiddles, x);
+                        inline_if_optimised(
+                            #[inline(always)]
+                            || Self::layer::<S, BIT_REVERSED>(simd, layer, place, twiddles, x),
+                        );
                     }
                 }
             });
