@@ -23,7 +23,6 @@ const LINK: usize = 2 << 10;
 
 /// Runs a piece of an unrolled kernel. An unoptimised build shares no stack among inlined pieces, so
 /// there this is a call, which keeps the kernel within the depth that is wiped.
-#[doc(hidden)]
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn inline_if_optimised(piece: impl FnOnce()) {
     piece();
